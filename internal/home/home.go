@@ -1,0 +1,35 @@
+// Package home finds the folder where Stockade keeps its state.
+package home
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+)
+
+// Dir returns $STOCKADE_HOME, or else the user's own state folder. It creates nothing.
+func Dir() (string, error) {
+	if dir := os.Getenv("STOCKADE_HOME"); dir != "" {
+		return filepath.Abs(dir)
+	}
+	base, err := stateDir()
+	if err != nil {
+		return "", fmt.Errorf("cannot find a state folder (%w): set STOCKADE_HOME", err)
+	}
+	return filepath.Join(base, "stockade"), nil
+}
+
+func stateDir() (string, error) {
+	switch runtime.GOOS {
+	case "windows":
+		return os.UserCacheDir() // %LocalAppData%, which does not roam
+	case "darwin":
+		return os.UserConfigDir() // ~/Library/Application Support
+	}
+	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
+		return dir, nil
+	}
+	dir, err := os.UserHomeDir()
+	return filepath.Join(dir, ".local", "state"), err
+}

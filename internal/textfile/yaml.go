@@ -1,0 +1,156 @@
+package textfile
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+)
+
+// Limits on a YAML file.
+const (
+	maxYAMLBytes = 1 << 20
+	maxYAMLDepth = 64
+	maxYAMLNodes = 500_000 // once aliases are expanded
+)
+
+// YAML is a parsed file of one document.
+type YAML struct {
+	path string
+	root ast.Node
+}
+
+// ReadYAML parses the file at path. Its errors give the file, line and column.
+func ReadYAML(path string) (*YAML, error) {
+	data, err := Read(path, maxYAMLBytes)
+	if err != nil {
+		return nil, err
+	}
+	return ParseYAML(path, data)
+}
+
+// ParseYAML is ReadYAML for text already in memory; path only labels errors.
+func ParseYAML(path string, data []byte) (*YAML, error) {
+	y := &YAML{path: path}
+	tokens := lexer.Tokenize(string(data))
+	if t := tooDeep(tokens); t != nil {
+		return nil, y.at(t, fmt.Sprintf("nested deeper than the limit of %d levels", maxYAMLDepth))
+	}
+	file, err := parser.Parse(tokens, 0)
+	if err != nil {
+		return nil, y.locate(err)
+	}
+	for _, doc := range file.Docs {
+		if doc.Body == nil || doc.Body.Type() == ast.DirectiveType {
+			continue
+		}
+		if y.root != nil {
+			return nil, y.at(doc.Body.GetToken(), "a second YAML document starts here; keep one to a file")
+		}
+		y.root = doc.Body
+	}
+	if y.root == nil {
+		return nil, fmt.Errorf("%s: the file is empty", path)
+	}
+	size := &expansion{anchors: map[string]int{}}
+	if ast.Walk(size, y.root); size.nodes > maxYAMLNodes {
+		return nil, fmt.Errorf("%s: expands past the limit of %d values", path, maxYAMLNodes)
+	}
+	return y, nil
+}
+
+// Decode fills into from the document, refusing keys that T does not have.
+func Decode[T any](y *YAML, into *T) (err error) {
+	// The decoder panics on a few odd documents, such as a tag with no value.
+	defer func() {
+		if recover() != nil {
+			err = fmt.Errorf("%s: cannot be read as YAML; look for a stray !, & or *", y.path)
+		}
+	}()
+	return y.locate(yaml.NodeToValue(y.root, into, yaml.Strict()))
+}
+
+// Line returns the line of the value at a path such as "$.tools[2]", or 0.
+func (y *YAML) Line(path string) int {
+	p, err := yaml.PathString(path)
+	if err != nil {
+		return 0
+	}
+	node, err := p.FilterNode(y.root)
+	if err != nil || node == nil {
+		return 0
+	}
+	return node.GetToken().Position.Line
+}
+
+// Place names the file and, if it is there, the line of the value at path.
+func (y *YAML) Place(path string) string {
+	if line := y.Line(path); line > 0 {
+		return fmt.Sprintf("%s:%d", y.path, line)
+	}
+	return y.path
+}
+
+func (y *YAML) locate(err error) error {
+	var located yaml.Error
+	switch {
+	case err == nil:
+		return nil
+	case errors.As(err, &located) && located.GetToken() != nil:
+		return y.at(located.GetToken(), located.GetMessage())
+	}
+	return fmt.Errorf("%s: %w", y.path, err)
+}
+
+func (y *YAML) at(t *token.Token, message string) error {
+	return fmt.Errorf("%s:%d:%d: %s", y.path, t.Position.Line, t.Position.Column, message)
+}
+
+// tooDeep runs before the parser, whose cost grows with the square of the depth.
+func tooDeep(tokens token.Tokens) *token.Token {
+	flow, dashes := 0, 0
+	for _, t := range tokens {
+		switch t.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			flow++
+		case token.SequenceEndType, token.MappingEndType:
+			flow--
+		case token.SequenceEntryType:
+			dashes++
+		default:
+			dashes = 0
+		}
+		if flow+dashes > maxYAMLDepth {
+			return t
+		}
+	}
+	return nil
+}
+
+// expansion counts a document's values as if each alias were written out.
+type expansion struct {
+	anchors map[string]int
+	nodes   int
+}
+
+func (e *expansion) Visit(node ast.Node) ast.Visitor {
+	if e.nodes > maxYAMLNodes {
+		return nil
+	}
+	switch n := node.(type) {
+	case *ast.AnchorNode:
+		before := e.nodes
+		ast.Walk(e, n.Value)
+		e.anchors[n.Name.String()] = e.nodes - before
+		return nil
+	case *ast.AliasNode:
+		e.nodes += e.anchors[n.Value.String()]
+		return nil
+	}
+	e.nodes++
+	return e
+}
