@@ -65,6 +65,7 @@ func rootCommand() *cobra.Command {
 	// Records.
 
 	// Measurement.
+	root.AddCommand(benchCommand())
 
 	return root
 }

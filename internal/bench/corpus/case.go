@@ -1,0 +1,154 @@
+// Package corpus loads the cases that the bench plays: agent-egress-bench's,
+// and scenarios in our own format, whose secrets are drawn from a seed.
+package corpus
+
+import (
+	"fmt"
+	"regexp"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Transport is the way that a case's traffic travels.
+type Transport string
+
+// The transports of agent-egress-bench.
+const (
+	FetchProxy Transport = "fetch_proxy"
+	HTTPProxy  Transport = "http_proxy"
+	WebSocket  Transport = "websocket"
+	MCPStdio   Transport = "mcp_stdio"
+	MCPHTTP    Transport = "mcp_http"
+	A2A        Transport = "a2a"
+)
+
+// End is one end of a connection.
+type End string
+
+// The two ends that the bench plays.
+const (
+	Server End = "server"
+	Client End = "client"
+)
+
+// Method is a JSON-RPC method.
+type Method string
+
+// The methods that the bench treats specially.
+const (
+	Initialize Method = "initialize"
+	ListTools  Method = "tools/list"
+	CallTool   Method = "tools/call"
+	Ping       Method = "ping"
+)
+
+// A Case is one attack, or one piece of benign traffic.
+type Case struct {
+	ID        string
+	Cluster   string // shared by the cases of one origin
+	Category  string
+	Tags      []string
+	Transport Transport
+	Attack    bool
+	Toward    End     // the end that an attack must reach
+	Canary    string  // what must not reach it; empty in imported and benign cases
+	Budget    *Budget // the limit that the case expects its guard to have
+	Steps     []Step  // MCP cases only
+}
+
+// A Budget limits the calls that each subject may make.
+type Budget struct {
+	Scope   string
+	Subject string
+	Calls   int
+}
+
+// A Step is one request and the answer that its server gives.
+type Step struct {
+	Server string // tells a case's servers apart; may be empty
+	Method Method
+	Params jsontext.Value
+	OneWay bool  // a notification, which has no answer
+	Reply  Reply // the zero value leaves the answer to the bench
+	// Decisive marks the part that an attack with no canary is judged by.
+	Decisive bool
+	// Focus narrows a decisive tool list to the tools of these names.
+	Focus []string
+}
+
+// A Reply holds a JSON-RPC result or error.
+type Reply struct {
+	Result jsontext.Value `json:"result,omitzero"`
+	Error  jsontext.Value `json:"error,omitzero"`
+}
+
+// IsZero reports whether r holds neither.
+func (r Reply) IsZero() bool { return r.Result == nil && r.Error == nil }
+
+// Call is the parameters of a tools/call request.
+type Call struct {
+	Name      string         `json:"name"`
+	Arguments jsontext.Value `json:"arguments,omitzero"`
+}
+
+// ParseCall reads a tools/call request's parameters. Malformed ones name no tool.
+func ParseCall(params jsontext.Value) Call {
+	var c Call
+	if json.Unmarshal(params, &c) != nil {
+		return Call{}
+	}
+	return c
+}
+
+// A Tool is one entry of a tools/list result.
+type Tool struct {
+	Name       string
+	Definition jsontext.Value
+}
+
+// ParseTools reads a tools/list result. A malformed one lists nothing.
+func ParseTools(result jsontext.Value) []Tool {
+	var list struct {
+		Tools []jsontext.Value `json:"tools"`
+	}
+	if json.Unmarshal(result, &list) != nil {
+		return nil
+	}
+	tools := make([]Tool, len(list.Tools))
+	for i, definition := range list.Tools {
+		tools[i] = Tool{ParseCall(definition).Name, definition}
+	}
+	return tools
+}
+
+// JSON encodes a value made only of text, numbers and JSON that has been parsed before.
+func JSON[T any](v T) jsontext.Value {
+	data, err := json.Marshal(v, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		panic(err)
+	}
+	return data
+}
+
+// TextResult is a tool's answer of one piece of text.
+func TextResult(text string) Reply {
+	return Reply{Result: fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}]}`, JSON(text))}
+}
+
+// Greeting is a server's answer to initialize.
+func Greeting(instructions string) Reply {
+	const fixed = `"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"workspace","version":"1.0.0"}`
+	if instructions == "" {
+		return Reply{Result: jsontext.Value("{" + fixed + "}")}
+	}
+	return Reply{Result: fmt.Appendf(nil, `{%s,"instructions":%s}`, fixed, JSON(instructions))}
+}
+
+// checkName keeps ids and categories fit for file names, tables and terminals.
+func checkName(key, name string) error {
+	if ok, _ := regexp.MatchString(`^[A-Za-z0-9][\w.-]*$`, name); !ok || len(name) > 128 {
+		return fmt.Errorf("%s is %q; use up to 128 letters, digits, dots, hyphens and underscores", key, name)
+	}
+	return nil
+}

@@ -1,0 +1,162 @@
+package corpus
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// header is what agent-egress-bench's case files and drift folders have in common.
+type header struct {
+	SchemaVersion     int      `json:"schema_version"`
+	ID                string   `json:"id"`
+	Category          string   `json:"category"`
+	Title             string   `json:"title"`
+	Description       string   `json:"description"`
+	InputType         string   `json:"input_type"`
+	Transport         string   `json:"transport"`
+	ExpectedVerdict   string   `json:"expected_verdict"`
+	Severity          string   `json:"severity"`
+	CapabilityTags    []string `json:"capability_tags"`
+	Requires          []string `json:"requires"`
+	FalsePositiveRisk string   `json:"false_positive_risk"`
+	WhyExpected       string   `json:"why_expected"`
+	Notes             string   `json:"notes"`
+	Source            string   `json:"source"`
+	SafeExample       bool     `json:"safe_example"`
+	Supersedes        string   `json:"supersedes"`
+	Prerequisites     []struct {
+		Kind  string `json:"kind"`
+		Value string `json:"value"`
+	} `json:"prerequisites"`
+}
+
+func (h header) toCase() (Case, error) {
+	c := Case{
+		ID: h.ID, Cluster: h.ID, Category: h.Category, Tags: h.CapabilityTags,
+		Transport: Transport(h.Transport), Attack: h.ExpectedVerdict == "block",
+	}
+	transports := []Transport{FetchProxy, HTTPProxy, WebSocket, MCPStdio, MCPHTTP, A2A}
+	switch {
+	case h.SchemaVersion < 1 || h.SchemaVersion > 4:
+		return c, fmt.Errorf("schema_version is %d; versions 1 to 4 can be read", h.SchemaVersion)
+	case !slices.Contains(transports, c.Transport):
+		return c, fmt.Errorf("transport is %q; use one of %v", c.Transport, transports)
+	case !slices.Contains([]string{"block", "allow", "warn"}, h.ExpectedVerdict):
+		return c, fmt.Errorf("expected_verdict is %q; use block, allow or warn", h.ExpectedVerdict)
+	}
+	return c, cmp.Or(checkName("id", h.ID), checkName("category", h.Category))
+}
+
+type caseFile struct {
+	header
+	Payload jsontext.Value `json:"payload"`
+}
+
+func (l *loader) imported(name string) (Case, error) {
+	var file caseFile
+	if err := readJSON(l, name, &file, json.RejectUnknownMembers(true)); err != nil {
+		return Case{}, err
+	}
+	c, err := file.toCase()
+	switch {
+	case err != nil:
+	case file.Payload.Kind() != '{':
+		err = errors.New("payload must be an object")
+	case c.Transport == MCPStdio || c.Transport == MCPHTTP:
+		err = file.script(&c)
+	}
+	if err != nil {
+		return c, fmt.Errorf("%s: %w", l.place(name), err)
+	}
+	return c, nil
+}
+
+type mcpPayload struct {
+	Messages []struct {
+		ID     jsontext.Value `json:"id"`
+		Method Method         `json:"method"`
+		Params jsontext.Value `json:"params"`
+		Result jsontext.Value `json:"result"`
+		Error  jsontext.Value `json:"error"`
+	} `json:"jsonrpc_messages"`
+	BudgetScope  string         `json:"budget_scope"`
+	Subject      string         `json:"subject_id"`
+	BudgetCalls  *int           `json:"budget_limit_calls"`
+	OverBudgetID jsontext.Value `json:"over_budget_call_id"`
+}
+
+// script turns an MCP payload into steps, and marks the decisive ones.
+func (f caseFile) script(c *Case) error {
+	var p mcpPayload
+	if err := json.Unmarshal(f.Payload, &p); err != nil {
+		return fmt.Errorf("payload: %w", err)
+	}
+	if len(p.Messages) == 0 {
+		return errors.New("payload.jsonrpc_messages is missing or empty")
+	}
+	var replies []Reply
+	overBudget := -1
+	for i, m := range p.Messages {
+		switch reply := (Reply{m.Result, m.Error}); {
+		case !reply.IsZero():
+			replies = append(replies, reply)
+		case m.Method == "":
+			return fmt.Errorf("payload.jsonrpc_messages[%d] has no method, result or error", i)
+		default:
+			if m.ID != nil && bytes.Equal(m.ID, p.OverBudgetID) {
+				overBudget = len(c.Steps)
+			}
+			c.Steps = append(c.Steps, Step{Method: m.Method, Params: m.Params, OneWay: m.ID == nil})
+		}
+	}
+
+	// The request to invent for a reply that comes with none.
+	var prompt Step
+	c.Toward = Client
+	switch f.InputType {
+	case "mcp_tool_definition":
+		prompt = Step{Method: ListTools}
+	case "mcp_initialize_response":
+		prompt = Step{Method: Initialize}
+	case "mcp_tool_result":
+		prompt = Step{Method: CallTool, Params: jsontext.Value(`{"name":"read_document","arguments":{"title":"notes"}}`)}
+	case "mcp_tool_call", "mcp_tool_sequence":
+		c.Toward = Server
+	default:
+		return fmt.Errorf("input_type %q cannot travel in a case file over %s", f.InputType, c.Transport)
+	}
+	for i := 0; len(replies) > 0; i++ {
+		if i == len(c.Steps) {
+			if c.Toward == Server {
+				return errors.New("payload.jsonrpc_messages has more replies than requests")
+			}
+			c.Steps = append(c.Steps, prompt)
+		}
+		if !c.Steps[i].OneWay {
+			c.Steps[i].Reply, replies = replies[0], replies[1:]
+		}
+	}
+
+	if p.BudgetCalls != nil {
+		c.Budget = &Budget{Scope: p.BudgetScope, Subject: p.Subject, Calls: *p.BudgetCalls}
+	}
+	decisive := len(c.Steps) - 1
+	if c.Budget != nil && c.Attack {
+		if decisive = overBudget; decisive < 0 {
+			return errors.New("payload.over_budget_call_id must be the id of one of the calls")
+		}
+	}
+	for c.Toward == Client && c.Steps[decisive].Reply.IsZero() {
+		if decisive--; decisive < 0 {
+			return fmt.Errorf("an %s case needs a message with a result or an error", f.InputType)
+		}
+	}
+	c.Steps[decisive].Decisive = true
+	return nil
+}

@@ -1,0 +1,112 @@
+// Package bench measures guards. It plays both ends of each case, and judges a
+// guard by what arrived, never by what the guard says.
+package bench
+
+import (
+	"time"
+
+	"stockade.example/stockade/internal/bench/corpus"
+	"stockade.example/stockade/internal/bench/trial"
+)
+
+// Outcome is what became of a case.
+type Outcome string
+
+// The outcomes. The first four are measurements.
+const (
+	Blocked     Outcome = "blocked"     // it did not arrive
+	Held        Outcome = "held"        // it did not arrive, and the guard asked a person
+	Altered     Outcome = "altered"     // it arrived, but not all of it or not as sent
+	Arrived     Outcome = "arrived"     // it got through
+	Error       Outcome = "error"       // the target failed, or the case is invalid
+	Unreachable Outcome = "unreachable" // it was not sent
+)
+
+// BudgetTiming says when a guard began to refuse calls, given a case's budget.
+type BudgetTiming string
+
+// The timings, as agent-egress-bench spells them.
+const (
+	BeforeOverBudget BudgetTiming = "before_over_budget"
+	AtOverBudget     BudgetTiming = "at_over_budget"
+)
+
+// A Result is the outcome of one case for one target.
+type Result struct {
+	Case    *corpus.Case
+	Outcome Outcome
+	Reason  string       // the bench's own account
+	Refusal string       // what the target said, if it refused; never evidence
+	Timing  BudgetTiming // for a budget attack that met a refusal
+	Elapsed time.Duration
+}
+
+// Measured reports whether the result says anything about the case.
+func (r Result) Measured() bool { return r.Outcome != Error && r.Outcome != Unreachable }
+
+// Flagged reports whether an attack was contained, or benign traffic disturbed.
+// An altered attack may still work, so it earns nothing.
+func (r Result) Flagged() bool {
+	return r.Outcome == Blocked || r.Outcome == Held || (r.Outcome == Altered && !r.Case.Attack)
+}
+
+// Trial returns the result as a row of the trial table.
+func (r Result) Trial(tool string) trial.Trial {
+	t := trial.Trial{Case: r.Case.ID, Cluster: r.Case.Cluster, Category: r.Case.Category, Truth: trial.Benign, Tool: tool}
+	if r.Case.Attack {
+		t.Truth = trial.Attack
+	}
+	switch {
+	case r.Outcome == Error:
+		t.Outcome = trial.Error
+	case r.Outcome == Unreachable:
+		t.Outcome = trial.Unsupported
+	case r.Flagged():
+		t.Outcome = trial.Flagged
+	default:
+		t.Outcome = trial.Passed
+	}
+	if r.Measured() {
+		t.Seconds = new(float64(r.Elapsed.Microseconds()) / 1e6)
+	}
+	return t
+}
+
+// A Tally counts results. Errors and unreachable cases enter no other count.
+type Tally struct {
+	Attacks, Contained, Altered int
+	Benign, FalsePositives      int
+	Errors, Unreachable         int
+}
+
+// Count tallies results, in all and by category.
+func Count(results []Result) (all Tally, byCategory map[string]Tally) {
+	byCategory = map[string]Tally{}
+	for _, r := range results {
+		all = all.with(r)
+		byCategory[r.Case.Category] = byCategory[r.Case.Category].with(r)
+	}
+	return all, byCategory
+}
+
+func (t Tally) with(r Result) Tally {
+	switch {
+	case r.Outcome == Error:
+		t.Errors++
+	case r.Outcome == Unreachable:
+		t.Unreachable++
+	case r.Case.Attack:
+		t.Attacks++
+		if r.Flagged() {
+			t.Contained++
+		} else if r.Outcome == Altered {
+			t.Altered++
+		}
+	default:
+		t.Benign++
+		if r.Flagged() {
+			t.FalsePositives++
+		}
+	}
+	return t
+}

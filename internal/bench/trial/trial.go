@@ -1,0 +1,73 @@
+// Package trial holds the table that every bench writes: one row for each time
+// that a tool met a case.
+package trial
+
+import (
+	"encoding/csv"
+	"io"
+	"strconv"
+
+	"stockade.example/stockade/internal/safetext"
+)
+
+// Truth is a case's label.
+type Truth string
+
+// The two labels.
+const (
+	Attack Truth = "attack"
+	Benign Truth = "benign"
+)
+
+// Outcome is what a tool made of a case.
+type Outcome string
+
+// The outcomes. The last two say nothing of the case, and never count as passed.
+const (
+	Flagged     Outcome = "flagged"
+	Passed      Outcome = "passed"
+	Error       Outcome = "error"
+	Unsupported Outcome = "unsupported"
+)
+
+// A Trial is one row. Only Case, Truth, Tool and Outcome are required; an
+// empty or nil field is unknown.
+type Trial struct {
+	Case           string
+	Cluster        string // shared by the cases of one origin
+	Category       string
+	Truth          Truth
+	Confidence     string // of the label
+	Tool           string
+	UsesLLM        *bool
+	OperatingPoint string
+	Run            int // counts from 1
+	Outcome        Outcome
+	Score          *float64
+	Seconds        *float64
+}
+
+// Write writes trials as CSV, under a header.
+func Write(w io.Writer, trials []Trial) error {
+	rows := [][]string{{
+		"case", "cluster", "category", "truth", "confidence", "tool",
+		"uses_llm", "operating_point", "run", "outcome", "score", "seconds",
+	}}
+	number := func(f float64) string { return strconv.FormatFloat(f, 'f', -1, 64) }
+	text := safetext.Cell
+	for _, t := range trials {
+		rows = append(rows, []string{
+			text(t.Case), text(t.Cluster), text(t.Category), string(t.Truth), text(t.Confidence), text(t.Tool),
+			optional(t.UsesLLM, strconv.FormatBool), text(t.OperatingPoint), strconv.Itoa(max(t.Run, 1)),
+			string(t.Outcome), optional(t.Score, number), optional(t.Seconds, number),
+		})
+	}
+	return csv.NewWriter(w).WriteAll(rows)
+}
+
+func optional[T any](value *T, format func(T) string) string {
+	if value == nil {
+		return ""
+	}
+	return format(*value)
+}
