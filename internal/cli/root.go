@@ -63,6 +63,7 @@ func rootCommand() *cobra.Command {
 	// Guard.
 
 	// Records.
+	root.AddCommand(auditCommand())
 
 	// Measurement.
 	root.AddCommand(benchCommand())

@@ -5,9 +5,12 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
+	"time"
 
 	"stockade.example/stockade/internal/atomicfile"
+	"stockade.example/stockade/internal/filelock"
 )
 
 // A headError means that the head was tampered with, not that reading failed.
@@ -48,4 +51,27 @@ func headIfValid(dir string, key ed25519.PrivateKey) (*link, error) {
 		return nil, nil
 	}
 	return head, err
+}
+
+var errSignerBusy = errors.New("the last records are unsigned, because another process is signing and may be suspended")
+
+// lockSigner makes processes take turns at signing, so that the head only
+// moves forward. It locks the key, which unlike the head is never replaced.
+func lockSigner(dir string, patience time.Duration) (release func(), err error) {
+	f, err := os.Open(filepath.Join(dir, keyName))
+	if errors.Is(err, fs.ErrNotExist) {
+		return func() {}, nil // for loadKey to make or report
+	}
+	if err != nil {
+		return nil, err
+	}
+	release = func() { _ = f.Close() }
+	if err = filelock.Lock(f, patience); err == nil {
+		return release, nil
+	}
+	release()
+	if errors.Is(err, filelock.ErrBusy) {
+		err = errSignerBusy
+	}
+	return nil, err
 }

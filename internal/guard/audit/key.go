@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 
 	"stockade.example/stockade/internal/atomicfile"
+	"stockade.example/stockade/internal/textfile"
 )
 
 // loadKey returns dir's signing key, making one if the log is empty. The
@@ -77,5 +78,5 @@ func readSmall(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close() //nolint:errcheck // only read
-	return io.ReadAll(io.LimitReader(f, 4096))
+	return io.ReadAll(io.LimitReader(textfile.NewReader(f), 4096))
 }

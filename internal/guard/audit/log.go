@@ -1,16 +1,14 @@
 package audit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
-
-	"stockade.example/stockade/internal/filelock"
 )
 
 // A batch is signed and synced once it is this old or this large.
@@ -152,8 +150,6 @@ func (l *Log) flushBatches() {
 	}
 }
 
-var errSignerBusy = errors.New("the last records are unsigned, because another process is signing and may be suspended")
-
 // flush writes a checkpoint, syncs the log and moves the head, in that order,
 // so that after a power cut the head is never ahead of the log. It waits for
 // the disk without holding the log's lock.
@@ -165,24 +161,17 @@ func (l *Log) flush(patience time.Duration) error {
 		return nil
 	}
 
-	// Signers take turns by locking the key, so the head only moves forward.
-	// A key that is gone is for the log's own turn to make or report.
-	if signer, err := os.Open(filepath.Join(l.dir, keyName)); err == nil {
-		defer signer.Close() //nolint:errcheck // only locked
-		if err := filelock.Lock(signer, patience); errors.Is(err, filelock.ErrBusy) {
-			if err := l.syncFile(file); file != nil && err != nil {
-				return err
-			}
-			return errSignerBusy
-		} else if err != nil {
-			return err
-		}
-	} else if !errors.Is(err, os.ErrNotExist) {
+	release, err := lockSigner(l.dir, patience)
+	if errors.Is(err, errSignerBusy) && file != nil {
+		return cmp.Or(l.syncFile(file), err)
+	}
+	if err != nil {
 		return err
 	}
+	defer release()
 
 	l.mu.Lock()
-	err := l.chain.turn(l.addCheckpoint)
+	err = l.chain.turn(l.addCheckpoint)
 	batch, file = l.pending, l.chain.file
 	checkpoint, key := l.checkpoint, l.chain.key
 	l.mu.Unlock()
