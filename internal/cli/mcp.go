@@ -1,0 +1,153 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"stockade.example/stockade/internal/guard"
+	"stockade.example/stockade/internal/guard/audit"
+	"stockade.example/stockade/internal/home"
+	"stockade.example/stockade/internal/proc"
+	"stockade.example/stockade/internal/relay/mcp"
+)
+
+type mcpOptions struct{ policy, name, session string }
+
+func mcpCommand() *cobra.Command {
+	var o mcpOptions
+	cmd := &cobra.Command{
+		Use:     "mcp [flags] -- COMMAND...",
+		Short:   "Run an MCP server behind the guard",
+		Example: "  stockade mcp --policy stockade.yaml --name files -- npx @modelcontextprotocol/server-filesystem .",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return errors.New("name the server's command, as in: stockade mcp -- npx SERVER")
+			}
+			return o.run(cmd, args)
+		},
+	}
+	cmd.Flags().SetInterspersed(false) // the server's flags are its own
+	policyFlag(cmd, &o.policy)
+	cmd.Flags().StringVar(&o.name, "name", "", "the `SERVER` name that rules match (default: taken from the command)")
+	cmd.Flags().StringVar(&o.session, "session", "", "the session's `ID` (default: $STOCKADE_SESSION, else the client's process)")
+	return cmd
+}
+
+func (o mcpOptions) run(cmd *cobra.Command, argv []string) (err error) {
+	p, err := loadPolicy(cmd, o.policy)
+	if err != nil {
+		return err
+	}
+	if strings.Contains(o.name, "/") {
+		return fmt.Errorf("--name %q has a slash, so no rule could match it", o.name)
+	}
+	name := cmp.Or(o.name, serverName(argv))
+	if o.name == "" && p.NamesServers() {
+		warn(cmd, fmt.Sprintf("the policy has rules for named servers, and this one is called %q; set that with --name", name))
+	}
+	if hosts := cmp.Or(os.Getenv("NO_PROXY"), os.Getenv("no_proxy")); hosts != "" {
+		warn(cmd, "the server inherits NO_PROXY, so its own traffic to those hosts bypasses any guarding proxy")
+	}
+	server, err := proc.Command(argv)
+	if err != nil {
+		return err
+	}
+	server.Stderr = cmd.ErrOrStderr()
+	dirs, err := serverDirs(argv)
+	if err != nil {
+		return err
+	}
+
+	state, err := home.Dir()
+	if err != nil {
+		return err
+	}
+	log, err := audit.Open(filepath.Join(state, "audit"))
+	if err != nil {
+		return fmt.Errorf("calls are refused without an audit log: %w", err)
+	}
+	defer func() { err = errors.Join(err, log.Close()) }()
+
+	ctx, stop := untilClientGone(cmd.Context())
+	defer stop()
+	err = mcp.Stdio(ctx, mcp.Config{
+		Guard:        guard.New(p, log),
+		Session:      cmp.Or(o.session, os.Getenv("STOCKADE_SESSION"), fmt.Sprintf("pid-%d", os.Getppid())),
+		Server:       name,
+		MessageBytes: p.MessageBytes,
+		Dirs:         dirs,
+		Diagnostics:  cmd.ErrOrStderr(),
+	}, server, cmd.InOrStdin(), cmd.OutOrStdout())
+	if errors.As(err, new(mcp.ServerError)) {
+		return foundError{err}
+	}
+	return err
+}
+
+// untilClientGone ends when we are told to stop or our parent dies.
+func untilClientGone(ctx context.Context) (context.Context, context.CancelFunc) {
+	// With SIGPIPE handled, a closed pipe is an error and not a sudden exit
+	// that would leave the server running.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		select {
+		case <-proc.ParentGone(ctx):
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, func() { cancel(); stop() }
+}
+
+var launchers = []string{"npx", "uvx", "uv", "pipx", "bunx", "pnpm", "dlx", "node", "python", "python3", "deno", "bun", "run", "cmd", "c"}
+
+// serverName picks a name from the command line. The name that a server
+// gives itself would let it choose its own rules.
+func serverName(argv []string) string {
+	for _, arg := range argv {
+		name, _, _ := strings.Cut(filepath.Base(arg), "@")
+		name = strings.TrimSuffix(name, filepath.Ext(name))
+		if name != "" && !strings.HasPrefix(arg, "-") && !slices.Contains(launchers, name) {
+			return name
+		}
+	}
+	return filepath.Base(argv[0])
+}
+
+// serverDirs returns the working directory and the folders on the server's
+// command line, since file servers resolve relative paths from those.
+func serverDirs(argv []string) ([]string, error) {
+	cwd, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	dirs := []string{cwd}
+	for _, arg := range argv[1:] {
+		if _, value, ok := strings.Cut(arg, "="); ok && strings.HasPrefix(arg, "-") {
+			arg = value
+		}
+		if rest, ok := strings.CutPrefix(arg, "~"); ok {
+			userHome, _ := os.UserHomeDir()
+			arg = userHome + rest
+		}
+		if info, err := os.Stat(arg); err == nil && info.IsDir() {
+			if !filepath.IsAbs(arg) {
+				arg = filepath.Join(cwd, arg)
+			}
+			dirs = append(dirs, arg)
+		}
+	}
+	return dirs, nil
+}

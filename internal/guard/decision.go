@@ -1,0 +1,99 @@
+package guard
+
+import (
+	"fmt"
+	"slices"
+
+	"stockade.example/stockade/internal/guard/policy"
+	"stockade.example/stockade/internal/inspect"
+)
+
+// Verdict is what happens to an Event. A greater Verdict is a stricter one.
+type Verdict int
+
+// The verdicts.
+const (
+	Allow  Verdict = iota // passes unchanged
+	Warn                  // passes unchanged, and is recorded
+	Redact                // passes with the offending span replaced
+	Review                // waits for a person
+	Deny                  // is refused
+)
+
+var verdictNames = []string{"allow", "warn", "redact", "review", "deny"}
+
+func (v Verdict) String() string { return verdictNames[v] }
+
+// Refuses reports whether the event must not go on.
+func (v Verdict) Refuses() bool { return v >= Review }
+
+// MarshalText writes the verdict's name.
+func (v Verdict) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
+
+// ParseVerdict reads a verdict's name.
+func ParseVerdict(name string) (Verdict, error) {
+	i := slices.Index(verdictNames, name)
+	if i < 0 {
+		return Deny, fmt.Errorf("%q is not a verdict; choose from %v", name, verdictNames)
+	}
+	return Verdict(i), nil
+}
+
+// A Finding is something that an inspector found, and where.
+type Finding struct {
+	Class inspect.Class `json:"class"`
+	Rule  string        `json:"rule"`
+	Path  string        `json:"path"`
+	Score float64       `json:"score"`
+}
+
+// A Decision is the guard's answer to an Event. None of its text holds a secret.
+type Decision struct {
+	Verdict Verdict `json:"verdict"`
+	Rule    string  `json:"rule"`
+	Reason  string  `json:"reason"`
+	// Fix is the narrowest change that would let a refused event through.
+	Fix      string        `json:"fix,omitempty"`
+	Risk     policy.Impact `json:"risk"`
+	Threat   Threat        `json:"threat"`
+	Findings []Finding     `json:"findings"`
+	// Manifest is what the tool of a call or definition can do.
+	Manifest *policy.Manifest `json:"manifest,omitempty"`
+}
+
+// Explain words a refusal for the agent, and for the person who reads over its shoulder.
+func (d Decision) Explain() string {
+	text := fmt.Sprintf("Stockade refused this (rule %s): %s.", d.Rule, d.Reason)
+	if d.Verdict == Review {
+		text = fmt.Sprintf("Stockade refused this because it needs review (rule %s): %s.", d.Rule, d.Reason)
+	}
+	if d.Fix != "" {
+		text += "\nFix: " + d.Fix
+	}
+	return text
+}
+
+// raise takes a verdict and its grounds if they are stricter than those so far.
+func (d *Decision) raise(verdict Verdict, rule, reason, fix string) {
+	if verdict > d.Verdict || d.Rule == "" {
+		d.Verdict, d.Rule, d.Reason, d.Fix = verdict, rule, reason, fix
+	}
+}
+
+func (d *Decision) follow(r policy.Ruling) {
+	d.raise(verdictOf(r.Action), string(r.Rule), r.Reason, r.Fix)
+}
+
+func verdictOf(a policy.Action) Verdict {
+	switch a {
+	case policy.Allow:
+		return Allow
+	case policy.Review:
+		return Review
+	}
+	return Deny
+}
+
+func (d *Decision) found(class inspect.Class) bool {
+	return slices.ContainsFunc(d.Findings, func(f Finding) bool { return f.Class == class })
+}

@@ -1,0 +1,59 @@
+package guard
+
+import "stockade.example/stockade/internal/strictjson"
+
+// Kind is the kind of an Event.
+type Kind string
+
+// Events that leave the agent.
+const (
+	ToolCall      Kind = "tool_call"
+	ResourceRead  Kind = "resource_read"
+	PromptGet     Kind = "prompt_get"
+	HTTPRequest   Kind = "http_request"
+	ClientMessage Kind = "client_message" // any other protocol message to a server
+)
+
+// Events that reach the agent.
+const (
+	ToolResult     Kind = "tool_result"
+	ToolDefinition Kind = "tool_definition"
+	HTTPResponse   Kind = "http_response"
+	Prompt         Kind = "prompt"
+	ServerMessage  Kind = "server_message" // any other protocol message from a server
+)
+
+// Malformed is traffic that a relay could not read, and so will not forward.
+const Malformed Kind = "malformed"
+
+func (k Kind) outbound() bool {
+	return k == ToolCall || k == ResourceRead || k == PromptGet || k == HTTPRequest || k == ClientMessage
+}
+
+// An Event is one piece of traffic, in the same form whatever carried it.
+type Event struct {
+	Kind Kind
+	// Session names the memory that the event shares. With none, it stands alone.
+	Session string
+	Server  string
+	// Tool is the tool's name, or else the prompt's or the protocol method's.
+	Tool string
+
+	// Content is all of the event that is to be inspected. Findings are placed
+	// by their path within it, under Root.
+	Content strictjson.Value
+	Root    string
+
+	// Arguments are those of a tool call or prompt, and lie within Content.
+	Arguments strictjson.Value
+	// URL is that of a resource or of an HTTP exchange.
+	URL string
+	// Dirs are the folders from which the server might resolve a relative path.
+	Dirs []string
+
+	// Schema and Annotations are those of a tool definition.
+	Schema, Annotations strictjson.Value
+
+	// Fault is what is wrong with a Malformed event.
+	Fault error
+}

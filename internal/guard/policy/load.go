@@ -1,0 +1,136 @@
+package policy
+
+import (
+	"cmp"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+
+	"stockade.example/stockade/internal/textfile"
+)
+
+// Version is the version of the policy format.
+const Version = 1
+
+// DefaultPreset applies when no policy is named.
+const DefaultPreset = "balanced"
+
+const (
+	defaultMessageBytes = 64 << 20
+	leastMessageBytes   = 1 << 10
+	mostMessageBytes    = 1 << 30
+)
+
+//go:embed presets
+var presets embed.FS
+
+// Starter is a short commented policy to begin from.
+//
+//go:embed starter.yaml
+var Starter []byte
+
+type policyFile struct {
+	Version   *int                    `yaml:"version"`
+	Default   Action                  `yaml:"default"`
+	Observe   bool                    `yaml:"observe"`
+	Tools     []ruleFile              `yaml:"tools"`
+	Network   networkFile             `yaml:"network"`
+	Manifests map[string]manifestFile `yaml:"manifests"`
+	Limits    struct {
+		MessageBytes *int `yaml:"message_bytes"`
+	} `yaml:"limits"`
+}
+
+// stringList is one string or a list of them.
+type stringList []string
+
+func (l *stringList) UnmarshalYAML(decode func(any) error) error {
+	var one string
+	if decode(&one) == nil {
+		*l = stringList{one}
+		return nil
+	}
+	return decode((*[]string)(l))
+}
+
+// IsPreset reports whether name is a preset's, and so not a path.
+func IsPreset(name string) bool {
+	_, err := fs.Stat(presets, "presets/"+name+".yaml")
+	return err == nil
+}
+
+// Load reads a preset by name, or else a policy file.
+func Load(name string) (*Policy, error) {
+	doc, err := read(name)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := filepath.Abs(filepath.Dir(name))
+	if err != nil {
+		return nil, err
+	}
+	var file policyFile
+	if err := textfile.Decode(doc, &file); err != nil {
+		return nil, err
+	}
+	l := &loader{doc: doc, dir: dir}
+	p := l.policy(file)
+	if len(l.errs) > 0 {
+		return nil, errors.Join(l.errs...)
+	}
+	p.Name = name
+	return p, nil
+}
+
+func read(name string) (*textfile.YAML, error) {
+	if data, err := presets.ReadFile("presets/" + name + ".yaml"); err == nil {
+		return textfile.ParseYAML(name, data)
+	}
+	doc, err := textfile.ReadYAML(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("no policy %q: name a file, or the preset observe, balanced or strict", name)
+	}
+	return doc, err
+}
+
+// A loader gathers every fault in a file, so that one run shows them all.
+type loader struct {
+	doc  *textfile.YAML
+	dir  string // where relative roots start
+	errs []error
+}
+
+// check records err, if there is one, against a key such as "tools[2].when".
+func (l *loader) check(key string, err error) {
+	if err != nil {
+		l.errs = append(l.errs, fmt.Errorf("%s: %s: %w", l.doc.Place("$."+key), key, err))
+	}
+}
+
+// written reports whether the file has the key at all, even with no value.
+func (l *loader) written(key string) bool { return l.doc.Line("$."+key) > 0 }
+
+func (l *loader) policy(file policyFile) *Policy {
+	switch {
+	case file.Version == nil:
+		l.check("version", fmt.Errorf("missing; start the file with \"version: %d\"", Version))
+	case *file.Version != Version:
+		l.check("version", fmt.Errorf("this Stockade reads version %d, not %d", Version, *file.Version))
+	}
+	p := &Policy{Observe: file.Observe, MessageBytes: defaultMessageBytes, fallback: cmp.Or(file.Default, Deny)}
+	l.check("default", p.fallback.validate())
+	if n := file.Limits.MessageBytes; n != nil {
+		if p.MessageBytes = *n; *n < leastMessageBytes || *n > mostMessageBytes {
+			l.check("limits.message_bytes", fmt.Errorf("must be from %d to %d", leastMessageBytes, mostMessageBytes))
+		}
+	}
+	for i, r := range file.Tools {
+		p.rules = append(p.rules, l.rule(fmt.Sprintf("tools[%d]", i), r))
+	}
+	p.network = l.network(file.Network)
+	p.manifests = l.manifests(file.Manifests)
+	p.Warnings = shadowed(p.rules)
+	return p
+}

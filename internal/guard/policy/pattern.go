@@ -1,0 +1,68 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+)
+
+// Rules name these two requests as if they were tools.
+const (
+	resourceRequest = "resources/read"
+	promptRequest   = "prompts/get"
+)
+
+// A pattern is TOOL or SERVER/TOOL, each part a glob.
+type pattern struct{ text, server, tool string }
+
+func parsePattern(text string) (pattern, error) {
+	p := pattern{text: text, server: "*", tool: text}
+	if server, tool, ok := strings.Cut(text, "/"); ok {
+		p.server, p.tool = server, tool
+	}
+	switch _, err := path.Match(text, ""); {
+	case text == "":
+		return p, errors.New("an empty pattern matches nothing")
+	case err != nil:
+		return p, fmt.Errorf("%q is not a valid glob", text)
+	case p.server == "" || p.tool == "" || strings.TrimSpace(text) != text:
+		return p, fmt.Errorf("%q matches nothing: write TOOL or SERVER/TOOL", text)
+	case strings.ContainsAny(text, "{},|"):
+		return p, fmt.Errorf("%q matches nothing: for several names write a list, as in [a, b]", text)
+	}
+	return p, nil
+}
+
+func (p pattern) isRequest() bool { return p.text == resourceRequest || p.text == promptRequest }
+
+func (p pattern) matches(server, tool string) bool {
+	return !p.isRequest() && glob(p.server, server) && glob(p.tool, tool)
+}
+
+// resembles is matches for rules that restrict. It also takes the spellings
+// that a lenient server would, and a tool with a slash in its own name.
+func (p pattern) resembles(server, tool string) bool {
+	tool = strings.ToLower(strings.TrimSpace(tool))
+	return glob(strings.ToLower(p.server), strings.ToLower(server)) && glob(strings.ToLower(p.tool), tool) ||
+		glob(strings.ToLower(p.text), tool)
+}
+
+// covers reports whether p surely matches all that q does.
+func (p pattern) covers(q pattern) bool {
+	part := func(wide, narrow string) bool {
+		return wide == narrow || !strings.ContainsAny(wide, `?[\`) && !strings.ContainsAny(narrow, `[\`) && glob(wide, narrow)
+	}
+	return p.isRequest() == q.isRequest() && part(p.server, q.server) && part(p.tool, q.tool)
+}
+
+func isGlob(s string) bool { return strings.ContainsAny(s, `*?[\`) }
+
+// glob is path.Match with no special meaning for a slash.
+func glob(pattern, name string) bool {
+	if !isGlob(pattern) {
+		return pattern == name
+	}
+	ok, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
+	return ok
+}

@@ -1,0 +1,4 @@
+version: 1
+default: deny
+network:
+  default: deny

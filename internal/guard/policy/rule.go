@@ -1,0 +1,86 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+type ruleFile struct {
+	Match  stringList            `yaml:"match"`
+	Action Action                `yaml:"action"`
+	When   string                `yaml:"when"`
+	Paths  map[string]stringList `yaml:"paths"`
+}
+
+type rule struct {
+	label  string // "tools[2] (policy.yaml:14)"
+	match  []pattern
+	action Action
+	when   *condition
+	paths  []pathLimit
+	// keys are the argument names that when and paths read.
+	keys []string
+}
+
+func (l *loader) rule(key string, file ruleFile) *rule {
+	r := &rule{label: fmt.Sprintf("%s (%s)", key, l.doc.Place("$."+key)), action: file.Action}
+	if len(file.Match) == 0 {
+		l.check(key, errors.New("has no match, so it applies to nothing"))
+	}
+	for _, text := range file.Match {
+		p, err := parsePattern(text)
+		l.check(key+".match", err)
+		r.match = append(r.match, p)
+	}
+	if file.Action == "" {
+		l.check(key, errors.New("has no action: add allow, review or deny"))
+	} else {
+		l.check(key+".action", file.Action.validate())
+	}
+
+	// A blank condition or list of paths must not quietly widen the rule.
+	if file.When != "" || l.written(key+".when") {
+		var err error
+		r.when, r.keys, err = compileCondition(file.When)
+		l.check(key+".when", err)
+	}
+	if len(file.Paths) == 0 && l.written(key+".paths") {
+		l.check(key+".paths", errors.New("names no argument; write it as in {path: [src]}"))
+	}
+	for _, argument := range slices.Sorted(maps.Keys(file.Paths)) {
+		limit, err := newPathLimit(argument, file.Paths[argument], l.dir)
+		l.check(key+".paths", err)
+		r.paths = append(r.paths, limit)
+		r.keys = append(append(r.keys, argument), strings.Split(argument, ".")...)
+	}
+	return r
+}
+
+func (r *rule) names(server, tool string) bool {
+	return slices.ContainsFunc(r.match, func(p pattern) bool {
+		return p.matches(server, tool) || r.action != Allow && !p.isRequest() && p.resembles(server, tool)
+	})
+}
+
+func (r *rule) unconditional() bool { return r.when == nil && len(r.paths) == 0 }
+
+// shadowed warns of patterns that a stronger rule always overrides.
+func shadowed(rules []*rule) []string {
+	var warnings []string
+	for _, weak := range rules {
+		for _, p := range weak.match {
+			i := slices.IndexFunc(rules, func(strong *rule) bool {
+				beats := strong.action == Deny && weak.action != Deny || strong.action == Review && weak.action == Allow
+				return beats && strong.unconditional() && slices.ContainsFunc(strong.match, func(q pattern) bool { return q.covers(p) })
+			})
+			if i >= 0 {
+				warnings = append(warnings, fmt.Sprintf("%s: %s for %q is shadowed by %s in %s, which always wins",
+					weak.label, weak.action, p.text, rules[i].action, rules[i].label))
+			}
+		}
+	}
+	return warnings
+}

@@ -1,0 +1,133 @@
+package guard
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"stockade.example/stockade/internal/guard/audit"
+	"stockade.example/stockade/internal/guard/policy"
+	"stockade.example/stockade/internal/inspect/secret"
+	"stockade.example/stockade/internal/safetext"
+	"stockade.example/stockade/internal/strictjson"
+	"stockade.example/stockade/internal/words"
+)
+
+// Limits on what a record keeps of a call.
+const (
+	recordedText   = 1 << 10 // bytes of one string
+	recordedValues = 200
+	// A secret that starts in the kept part of a string may run on past it.
+	secretOverhang = 1 << 10
+)
+
+// worthRecording leaves out pings, progress and the like when they pass untouched.
+func worthRecording(e Event, d Decision) bool {
+	return d.Verdict != Allow || e.Kind != ClientMessage && e.Kind != ServerMessage
+}
+
+func record(e Event, d Decision) audit.Record {
+	r := audit.Record{
+		Session: e.Session, Server: e.Server, Kind: string(e.Kind), Tool: scrub(e.Tool),
+		Verdict: d.Verdict.String(), Rule: d.Rule, Reason: d.Reason, Threat: string(d.Threat), Risk: int(d.Risk),
+	}
+	for _, f := range d.Findings {
+		r.Findings = append(r.Findings, audit.Finding{Class: string(f.Class), Rule: f.Rule, Path: f.Path, Score: f.Score})
+	}
+	arguments := e.Arguments
+	if e.URL != "" {
+		arguments = strictjson.NewObject(strictjson.Member{Name: "uri", Value: strictjson.Quote(e.URL)})
+	}
+	budget := recordedValues
+	r.Arguments = jsontext.Value(abridge(arguments, &budget))
+	return r
+}
+
+// abridge copies a value without its secrets, spending budget on each part kept.
+func abridge(v strictjson.Value, budget *int) strictjson.Value {
+	*budget--
+	switch v.Kind() {
+	case strictjson.String:
+		return strictjson.Quote(scrub(v.Head(recordedText + secretOverhang)))
+	case strictjson.Number:
+		if text := scrub(string(v)); text != string(v) {
+			return strictjson.Quote(text)
+		}
+	case strictjson.Array:
+		var kept []strictjson.Value
+		for element := range v.Elements() {
+			if *budget <= 0 {
+				kept = append(kept, strictjson.Quote("…"))
+				break
+			}
+			kept = append(kept, abridge(element, budget))
+		}
+		return strictjson.NewArray(kept...)
+	case strictjson.Object:
+		return abridgeObject(v, budget)
+	}
+	return v
+}
+
+func abridgeObject(v strictjson.Value, budget *int) strictjson.Value {
+	var kept []strictjson.Member
+	// Headers and variables often come as {"name": "Authorization", "value": …}.
+	pairIsSensitive := sensitiveKey(v.Get("name").Head(64))
+	for name, value := range v.Members() {
+		if *budget <= 0 {
+			kept = append(kept, strictjson.Member{Name: fmt.Sprintf("… #%d", len(kept)), Value: strictjson.Quote("…")})
+			break
+		}
+		if sensitiveKey(name) || pairIsSensitive && name == "value" {
+			value = strictjson.Quote("[redacted]")
+		}
+		if clean := scrub(name); clean != name {
+			name = fmt.Sprintf("%s #%d", clean, len(kept)) // keeps the names distinct
+		}
+		kept = append(kept, strictjson.Member{Name: name, Value: abridge(value, budget)})
+	}
+	return strictjson.NewObject(kept...)
+}
+
+var sensitiveWords = words.NewSet(`password passwords passwd pwd pass passphrase secret secrets token apikey auth authorization
+	bearer cookie cookies credential credentials jwt otp pin cvv cvc ssn mnemonic`)
+
+var keyKinds = words.NewSet(`api access private signing encryption license session client master ssh`)
+
+func sensitiveKey(name string) bool {
+	all := words.Split(safetext.Clip(name, 128))
+	for i, word := range all {
+		if sensitiveWords[word] || strings.HasSuffix(word, "password") || word == "key" && i > 0 && keyKinds[all[i-1]] {
+			return true
+		}
+	}
+	return false
+}
+
+// scrub shortens text from outside, and takes out any secret.
+func scrub(text string) string {
+	text = safetext.Clip(text, recordedText+secretOverhang)
+	var b strings.Builder
+	done := 0
+	for _, f := range secret.Scan([]byte(text)) {
+		if f.Start >= recordedText {
+			break
+		}
+		b.WriteString(text[done:f.Start] + "[redacted " + f.Rule + "]")
+		done = f.End
+	}
+	b.WriteString(safetext.Clip(text[done:], max(recordedText-done, 0)))
+	return b.String()
+}
+
+// scrub cleans the parts of a decision that can quote the event.
+func (d *Decision) scrub() {
+	if d.Verdict == Allow && d.Rule != string(policy.RuleAllow) {
+		return // its reason is fixed text
+	}
+	d.Reason, d.Fix = scrub(d.Reason), scrub(d.Fix)
+	for i := range d.Findings {
+		d.Findings[i].Path = scrub(d.Findings[i].Path)
+	}
+}
