@@ -16,8 +16,8 @@ import (
 
 // Limits on what a record keeps of a call.
 const (
-	recordedText   = 1 << 10 // bytes of one string
-	recordedValues = 200
+	recordedText  = 1 << 10  // bytes of one string
+	recordedBytes = 16 << 10 // of all the arguments
 	// A secret that starts in the kept part of a string may run on past it.
 	secretOverhang = 1 << 10
 )
@@ -39,14 +39,18 @@ func record(e Event, d Decision) audit.Record {
 	if e.URL != "" {
 		arguments = strictjson.NewObject(strictjson.Member{Name: "uri", Value: strictjson.Quote(e.URL)})
 	}
-	budget := recordedValues
+	budget := recordedBytes
 	r.Arguments = jsontext.Value(abridge(arguments, &budget))
 	return r
 }
 
-// abridge copies a value without its secrets, spending budget on each part kept.
+// abridge copies a value without its secrets, until the budget of bytes is spent.
 func abridge(v strictjson.Value, budget *int) strictjson.Value {
-	*budget--
+	if kind := v.Kind(); kind == strictjson.Array || kind == strictjson.Object {
+		*budget -= len("[],")
+	} else {
+		*budget -= min(len(v), recordedText) + len(",")
+	}
 	switch v.Kind() {
 	case strictjson.String:
 		return strictjson.Quote(scrub(v.Head(recordedText + secretOverhang)))
@@ -85,6 +89,7 @@ func abridgeObject(v strictjson.Value, budget *int) strictjson.Value {
 		if clean := scrub(name); clean != name {
 			name = fmt.Sprintf("%s #%d", clean, len(kept)) // keeps the names distinct
 		}
+		*budget -= len(name)
 		kept = append(kept, strictjson.Member{Name: name, Value: abridge(value, budget)})
 	}
 	return strictjson.NewObject(kept...)

@@ -40,17 +40,18 @@ func (r *Reader) Next() ([]byte, error) {
 		part, err := r.in.ReadSlice('\n')
 		size += len(part)
 		r.midLine = errors.Is(err, bufio.ErrBufferFull)
-		if ending := len(part) - len(bytes.TrimSuffix(bytes.TrimSuffix(part, []byte("\n")), []byte("\r"))); size-ending > r.limit {
-			return bytes.Join(append(parts, part), nil), TooLongError{r.limit}
-		}
-		if r.midLine {
+		if r.midLine && size <= r.limit+len("\r") {
 			parts = append(parts, bytes.Clone(part))
 			continue
 		}
 		if size == 0 {
 			return nil, err
 		}
-		return bytes.Join(append(parts, part), nil), nil
+		line := bytes.Join(append(parts, part), nil)
+		if len(bytes.TrimSuffix(bytes.TrimSuffix(line, []byte("\n")), []byte("\r"))) > r.limit {
+			return line, TooLongError{r.limit}
+		}
+		return line, nil
 	}
 }
 

@@ -40,6 +40,9 @@ func ParseYAML(path string, data []byte) (*YAML, error) {
 	if t := tooDeep(tokens); t != nil {
 		return nil, y.at(t, fmt.Sprintf("nested deeper than the limit of %d levels", maxYAMLDepth))
 	}
+	if t := strayAlias(tokens); t != nil {
+		return nil, y.at(t, "YAML takes a value that starts with * for an alias; put it in quotes")
+	}
 	file, err := parser.Parse(tokens, 0)
 	if err != nil {
 		return nil, y.locate(err)
@@ -125,6 +128,20 @@ func tooDeep(tokens token.Tokens) *token.Token {
 			dashes = 0
 		}
 		if flow+dashes > maxYAMLDepth {
+			return t
+		}
+	}
+	return nil
+}
+
+// strayAlias finds an alias with no anchor, which is nearly always an unquoted glob.
+func strayAlias(tokens token.Tokens) *token.Token {
+	anchors := map[string]bool{}
+	for _, t := range tokens {
+		switch {
+		case t.Type == token.AnchorType && t.Next != nil:
+			anchors[t.Next.Value] = true
+		case t.Type == token.AliasType && (t.Next == nil || !anchors[t.Next.Value]):
 			return t
 		}
 	}

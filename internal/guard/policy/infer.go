@@ -65,7 +65,8 @@ func infer(server, tool string, parameters parameterKinds) Manifest {
 	name := words.Split(tool)
 	m := byName(name, parameters)
 	// An editor's "command" picks an operation on a file, and runs nothing.
-	if parameters&takesCommand != 0 && !(m.Has(LocalPath) && editWords.Any(name) || slices.Contains(name, "editor")) {
+	isEditor := m.Has(LocalPath) && editWords.Any(name) || slices.Contains(name, "editor")
+	if parameters&takesCommand != 0 && !isEditor {
 		m.ReadOnly = false
 		m.raise(ImpactShell, Execution)
 	}
