@@ -47,22 +47,41 @@ type Trial struct {
 	Seconds        *float64
 }
 
-// Write writes trials as CSV, under a header.
+// Write writes trials as CSV, under a header. Trials with a Run of 0 are
+// numbered in order.
 func Write(w io.Writer, trials []Trial) error {
-	rows := [][]string{{
-		"case", "cluster", "category", "truth", "confidence", "tool",
-		"uses_llm", "operating_point", "run", "outcome", "score", "seconds",
-	}}
+	out := csv.NewWriter(w)
+	if err := out.Write(columnNames[:]); err != nil {
+		return err
+	}
 	number := func(f float64) string { return strconv.FormatFloat(f, 'f', -1, 64) }
-	text := safetext.Cell
+	runs := map[[3]string]int{}
 	for _, t := range trials {
-		rows = append(rows, []string{
+		if t.Run == 0 {
+			key := [3]string{t.Case, t.Tool, t.OperatingPoint}
+			runs[key]++
+			t.Run = runs[key]
+		}
+		err := out.Write([]string{
 			text(t.Case), text(t.Cluster), text(t.Category), string(t.Truth), text(t.Confidence), text(t.Tool),
-			optional(t.UsesLLM, strconv.FormatBool), text(t.OperatingPoint), strconv.Itoa(max(t.Run, 1)),
+			optional(t.UsesLLM, strconv.FormatBool), text(t.OperatingPoint), strconv.Itoa(t.Run),
 			string(t.Outcome), optional(t.Score, number), optional(t.Seconds, number),
 		})
+		if err != nil {
+			return err
+		}
 	}
-	return csv.NewWriter(w).WriteAll(rows)
+	out.Flush()
+	return out.Error()
+}
+
+// text escapes a name for spreadsheets. One that only looks escaped gets an
+// apostrophe too, since Read takes one off.
+func text(name string) string {
+	if looksEscaped(name) {
+		name = "'" + name
+	}
+	return safetext.Cell(name)
 }
 
 func optional[T any](value *T, format func(T) string) string {
