@@ -22,14 +22,17 @@ type Analysis struct {
 	Table   *trial.Table
 	// Attacks, Benign and Clusters count the table's cases.
 	Attacks, Benign, Clusters int
-	Categories                []Category // by name
-	Tools                     []*Tool    // best first
-	Pairs                     []Pair     // each pair of tools once, A before B by name
+	// Metric is what tools and points are ranked by: Youden's index, or the
+	// one rate that is defined if only one class was judged.
+	Metric     Metric
+	Categories []Category // by name; none if the table names none
+	Tools      []*Tool    // best first
+	Pairs      []Pair     // each pair of tools once, A before B by name
 	// Alpha is 0.05 after Bonferroni's correction over Pairs, and CategoryAlpha
 	// the same over all their tests by category.
 	Alpha, CategoryAlpha float64
 	Fleiss               stats.Value
-	// BestPair is the union with the highest Youden index, or nil, and Thirds
+	// BestPair is the union with the highest Metric, or nil, and Thirds
 	// is what each other tool would add to it.
 	BestPair   *Union
 	Thirds     []Union
@@ -54,13 +57,13 @@ type Tool struct {
 	Name    string
 	UsesLLM bool
 	Points  []*Point // by name
-	Best    *Point   // by Youden's index
+	Best    *Point   // by Analysis.Metric; the first by name of any that tie
 	// ROC runs from (0,0) to (1,1), thinned for drawing. AUC is exact, and comes
 	// from scores if FromScores, else from the operating points.
 	ROC        []XY
 	AUC        stats.Value
 	FromScores bool
-	// Clustered and Plain are bootstrap intervals of Youden's index at Best.
+	// Clustered and Plain are bootstrap intervals of Analysis.Metric at Best.
 	Clustered, Plain stats.Estimate
 }
 
@@ -76,8 +79,15 @@ type Point struct {
 	Outcomes []trial.Outcome
 	// Repeated counts the cases run more than once, and Split those whose runs disagreed.
 	Repeated, Split int
-	MedianSeconds   stats.Value
-	Sampling        Sampling
+	// Tied counts the votes that split evenly, and Masked the cases that got
+	// a verdict although some of their runs gave none.
+	Tied, Masked  int
+	UsesLLM       bool
+	MedianSeconds stats.Value
+	Sampling      Sampling
+
+	verdicts []verdict // Outcomes, packed
+	rows     []trial.Row
 }
 
 // A Profile is a confusion matrix and its rates. Errors, Unsupported and
@@ -101,6 +111,8 @@ type Sampling struct {
 // A Pair compares two tools, each at its best point.
 type Pair struct {
 	A, B *Point
+	// Shared counts the cases that both judged. All but Fisher's tests and the union use only those.
+	Shared int
 	// Fisher and McNemar test detection among attacks, and FalseAlarms is McNemar's test among benign cases.
 	Fisher, McNemar, FalseAlarms Test
 	Categories                   []Test // Fisher's, in the order of Analysis.Categories
@@ -110,6 +122,8 @@ type Pair struct {
 	Jaccard      stats.Value
 	OnlyA, OnlyB int
 	Union        Union
+
+	gap stats.YoudenGap
 }
 
 // A Test is the result of one significance test.

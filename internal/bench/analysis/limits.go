@@ -1,0 +1,108 @@
+package analysis
+
+import (
+	"fmt"
+	"slices"
+)
+
+// coverageLimits come first, since they can overturn the ranking.
+func (a *analyser) coverageLimits() []string {
+	var limits, partial []string
+	cases := len(a.Table.Cases)
+	for i, t := range a.Tools {
+		p := t.Best.All
+		if p.Judged() == cases {
+			continue
+		}
+		partial = append(partial, fmt.Sprintf("%s judged %d of %d (%s, %d unsupported, %d missing)",
+			t.Name, p.Judged(), cases, count(p.Errors, "error"), p.Unsupported, p.Missing))
+		if i == 0 && len(a.Tools) > 1 && p.Judged() > 0 {
+			limits = append(limits, fmt.Sprintf("%s ranks first on only the cases that it judged: %d of %s and %d of %s. Its place may not hold on the rest.",
+				t.Name, p.TP+p.FN, count(a.Attacks, "attack"), p.FP+p.TN, count(a.Benign, "benign case")))
+		}
+	}
+	if len(partial) > 0 {
+		limits = append(limits, fmt.Sprintf("Not every tool judged every case: %s. The others are in no rate, and paired tests use only the cases that both tools judged.", list(partial)))
+	}
+	if unranked := a.toolsWhere(func(t *Tool) bool { return !a.Metric.Of(t.Best.All).Value.Defined }); len(unranked) > 0 {
+		limits = append(limits, fmt.Sprintf("Listed last, with %s undefined: %s.", a.Metric, toolNames(unranked)))
+	}
+	switch a.Metric {
+	case DetectionRate:
+		limits = append(limits, "No tool judged both attacks and benign cases, so the ranking is by detection rate alone, and a tool that flags everything would top it.")
+	case FalseAlarmRate:
+		limits = append(limits, "No attack was judged, so the ranking is by false alarm rate alone, and a tool that flags nothing would top it.")
+	}
+	return limits
+}
+
+func (a *analyser) corpusLimits() []string {
+	var limits, few, small []string
+	if cases := len(a.Table.Cases); cases < fewCases {
+		few = append(few, count(cases, "case"))
+	} else if a.Attacks > 0 && a.Benign > 0 {
+		if a.Attacks < fewCases {
+			few = append(few, count(a.Attacks, "attack"))
+		}
+		if a.Benign < fewCases {
+			few = append(few, count(a.Benign, "benign case"))
+		}
+	}
+	if len(few) > 0 {
+		limits = append(limits, fmt.Sprintf("The table has only %s. A rate from under %d cases is a rough guide at best.", list(few), fewCases))
+	}
+	for _, c := range a.Categories {
+		if c.TooSmall {
+			small = append(small, c.label())
+		}
+	}
+	if len(small) > 0 {
+		limits = append(limits, fmt.Sprintf("Categories too small to judge, with under %d attacks (or benign cases, if they hold no attack): %s.", fewCases, list(small)))
+	}
+	if a.clustered() {
+		limits = append(limits, fmt.Sprintf("The cases come from %s. Clopper-Pearson intervals, Fisher's and McNemar's tests and the power figures "+
+			"treat them as independent, and may claim too much; the Youden differences and the hypotheses' tests allow for clusters.", count(a.Clusters, "cluster")))
+	} else {
+		limits = append(limits, "The table names no shared origins, so every case counts as independent. If some are variants of others, the intervals are too narrow.")
+	}
+	if n := a.doubtful(); n > 0 {
+		limits = append(limits, fmt.Sprintf("The rates include %s labelled with less than high confidence.", count(n, "case")))
+	}
+	return append(limits, "The figures describe these cases. They carry over to other work only as far as it is like them.")
+}
+
+func (a *analyser) toolLimits() []string {
+	var limits []string
+	if len(a.Tools) < 3 {
+		limits = append(limits, fmt.Sprintf("The table has only %s. Under three tools, it says little about the field and nothing about what a third would add.", count(len(a.Tools), "tool")))
+	}
+	anyPoint := func(has func(*Point) bool) func(*Tool) bool {
+		return func(t *Tool) bool { return slices.ContainsFunc(t.Points, has) }
+	}
+	for _, limit := range []struct {
+		applies func(*Tool) bool
+		format  string
+	}{
+		{
+			func(t *Tool) bool { return len(t.Points) > 1 },
+			"The best operating point of %s was chosen on the same data that scores it, which flatters the result.",
+		},
+		{
+			func(t *Tool) bool { return len(t.Points) == 1 && !t.FromScores && t.AUC.Defined },
+			"There are no thresholds to vary for %s: with one operating point and no full set of scores, the ROC curve is two straight lines.",
+		},
+		{
+			anyPoint(func(p *Point) bool { return p.Tied > 0 }),
+			"Repeated runs of %s split evenly on some cases. Each tie counts against the tool, as a miss or a false alarm.",
+		},
+		{
+			anyPoint(func(p *Point) bool { return p.Masked > 0 }),
+			"Some repeated runs of %s gave no verdict, and the other runs settled those cases.",
+		},
+	} {
+		if tools := a.toolsWhere(limit.applies); len(tools) > 0 {
+			limits = append(limits, fmt.Sprintf(limit.format, toolNames(tools)))
+		}
+	}
+	return limits
+}
