@@ -69,6 +69,9 @@ func LoadSuite(path string) (*Suite, error) {
 	for i, s := range file.Scenarios {
 		event, eventErr := scenarioEvent(s.Event)
 		expect, expectErr := guard.ParseVerdict(s.Expect)
+		if s.Expect == "" {
+			expectErr = errors.New(`"expect" is missing`)
+		}
 		if err := errors.Join(eventErr, expectErr); err != nil {
 			return nil, fmt.Errorf("%s: scenario %q: %w", doc.Place(fmt.Sprintf("$.scenarios[%d]", i)), s.Name, err)
 		}

@@ -65,6 +65,10 @@ func abridge(v strictjson.Value, budget *int) strictjson.Value {
 				kept = append(kept, strictjson.Quote("…"))
 				break
 			}
+			// Headers and command lines come as a name and then its value.
+			if n := len(kept); n > 0 && len(kept[n-1]) < 64 && !strings.Contains(kept[n-1].Text(), " ") && sensitiveKey(kept[n-1].Text()) {
+				element = strictjson.Quote("[redacted]")
+			}
 			kept = append(kept, abridge(element, budget))
 		}
 		return strictjson.NewArray(kept...)
@@ -77,13 +81,18 @@ func abridge(v strictjson.Value, budget *int) strictjson.Value {
 func abridgeObject(v strictjson.Value, budget *int) strictjson.Value {
 	var kept []strictjson.Member
 	// Headers and variables often come as {"name": "Authorization", "value": …}.
-	pairIsSensitive := sensitiveKey(v.Get("name").Head(64))
+	pairIsSensitive := false
+	for name, value := range v.Members() {
+		if strings.EqualFold(name, "name") || strings.EqualFold(name, "key") {
+			pairIsSensitive = pairIsSensitive || sensitiveKey(value.Head(64))
+		}
+	}
 	for name, value := range v.Members() {
 		if *budget <= 0 {
 			kept = append(kept, strictjson.Member{Name: fmt.Sprintf("… #%d", len(kept)), Value: strictjson.Quote("…")})
 			break
 		}
-		if sensitiveKey(name) || pairIsSensitive && name == "value" {
+		if sensitiveKey(name) || pairIsSensitive && strings.EqualFold(name, "value") {
 			value = strictjson.Quote("[redacted]")
 		}
 		if clean := scrub(name); clean != name {

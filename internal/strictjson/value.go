@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -141,16 +142,24 @@ type Field struct {
 // Pick fills fields from an object in one pass. It fails on a key that differs
 // from a field's name only in case, since some parsers would take it for that field.
 func (v Value) Pick(fields ...Field) error {
+	_, err := v.Split(fields...)
+	return err
+}
+
+// Split is Pick that also returns the members that no field asked for.
+func (v Value) Split(fields ...Field) (rest []Member, err error) {
 	for name, value := range v.Members() {
-		for _, f := range fields {
-			if name == f.Name {
-				*f.Into = value
-			} else if strings.EqualFold(name, f.Name) {
-				return CaseError{Key: name, Want: f.Name}
-			}
+		i := slices.IndexFunc(fields, func(f Field) bool { return strings.EqualFold(name, f.Name) })
+		switch {
+		case i < 0:
+			rest = append(rest, Member{name, value})
+		case name != fields[i].Name:
+			return nil, CaseError{Key: name, Want: fields[i].Name}
+		default:
+			*fields[i].Into = value
 		}
 	}
-	return nil
+	return rest, nil
 }
 
 // A CaseError reports a key that some parsers would take for another.

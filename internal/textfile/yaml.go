@@ -1,6 +1,7 @@
 package textfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 
@@ -22,6 +23,7 @@ const (
 type YAML struct {
 	path string
 	root ast.Node
+	data []byte
 }
 
 // ReadYAML parses the file at path. Its errors give the file, line and column.
@@ -35,7 +37,7 @@ func ReadYAML(path string) (*YAML, error) {
 
 // ParseYAML is ReadYAML for text already in memory; path only labels errors.
 func ParseYAML(path string, data []byte) (*YAML, error) {
-	y := &YAML{path: path}
+	y := &YAML{path: path, data: data}
 	tokens := lexer.Tokenize(string(data))
 	if t := tooDeep(tokens); t != nil {
 		return nil, y.at(t, fmt.Sprintf("nested deeper than the limit of %d levels", maxYAMLDepth))
@@ -110,6 +112,9 @@ func (y *YAML) locate(err error) error {
 }
 
 func (y *YAML) at(t *token.Token, message string) error {
+	if lines := bytes.Split(y.data, []byte("\n")); t.Position.Line <= len(lines) && bytes.ContainsRune(lines[max(t.Position.Line-1, 0)], '\u00a0') {
+		message += "; the line has a no-break space, which YAML does not take for a space"
+	}
 	return fmt.Errorf("%s:%d:%d: %s", y.path, t.Position.Line, t.Position.Column, message)
 }
 

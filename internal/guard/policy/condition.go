@@ -3,6 +3,7 @@ package policy
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -95,7 +96,7 @@ func (c *condition) holds(call Call) (bool, error) {
 	}
 	out, _, err := c.program.Eval(map[string]any{"args": celValue(args), "tool": call.Tool, "server": call.Server})
 	if err != nil {
-		return false, err
+		return false, c.withoutValues(err)
 	}
 	result, ok := out.(types.Bool)
 	if !ok {
@@ -121,17 +122,35 @@ func celValue(v strictjson.Value) ref.Val {
 		f, _ := strconv.ParseFloat(string(v), 64) // out of range gives an infinity
 		return types.Double(f)
 	case strictjson.Array:
-		var list []ref.Val
-		for element := range v.Elements() {
-			list = append(list, celValue(element))
-		}
-		return types.NewRefValList(types.DefaultTypeAdapter, list)
+		return types.NewDynamicList(lazyJSON{}, slices.Collect(v.Elements()))
 	case strictjson.Object:
-		members := map[ref.Val]ref.Val{}
+		members := map[string]any{}
 		for name, value := range v.Members() {
-			members[types.String(name)] = celValue(value)
+			members[name] = value
 		}
-		return types.NewRefValMap(types.DefaultTypeAdapter, members)
+		return types.NewStringInterfaceMap(lazyJSON{}, members)
 	}
 	return types.NullValue
+}
+
+// lazyJSON converts only the values that an expression reaches.
+type lazyJSON struct{}
+
+func (lazyJSON) NativeToValue(value any) ref.Val {
+	if v, ok := value.(strictjson.Value); ok {
+		return celValue(v)
+	}
+	return types.DefaultTypeAdapter.NativeToValue(value)
+}
+
+// withoutValues keeps the arguments, which may be secret, out of an evaluation error.
+func (c *condition) withoutValues(err error) error {
+	kind, detail, _ := strings.Cut(err.Error(), ": ")
+	if strings.Contains(c.text, detail) && !strings.ContainsAny(kind, `"'`) {
+		return err
+	}
+	if i := strings.IndexAny(kind, `"'`); i >= 0 {
+		kind = strings.TrimSpace(kind[:i])
+	}
+	return errors.New(kind)
 }

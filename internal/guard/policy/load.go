@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 
 	"stockade.example/stockade/internal/textfile"
 )
@@ -132,5 +133,10 @@ func (l *loader) policy(file policyFile) *Policy {
 	p.network = l.network(file.Network)
 	p.manifests = l.manifests(file.Manifests)
 	p.Warnings = shadowed(p.rules)
+	for _, r := range p.rules {
+		if p.fallback == Allow && r.action == Allow && r.when != nil && !slices.ContainsFunc(r.match, pattern.isRequest) {
+			p.Warnings = append(p.Warnings, r.label+": a call that fails the condition is still allowed by \"default: allow\"; write a deny rule for the opposite")
+		}
+	}
 	return p
 }

@@ -56,13 +56,20 @@ func (p *Policy) unlisted(tool string) Ruling {
 
 // A tally is what a call's rules came to, before precedence is applied.
 type tally struct {
-	granted, confinedGrant, review Ruling
-	// strayed is a path outside an allow rule's roots, which only other roots excuse.
-	strayed Ruling
-	// strayedReview is the same for a review rule, which any allow rule excuses.
-	strayedReview Ruling
+	granted, review Ruling
+	// strays are paths outside an allow rule's roots. Only other roots for the
+	// same argument excuse them, and confined lists those arguments.
+	strays   []stray
+	confined []string
+	// outside is a stray from a weaker claim, which any rule that grants the call excuses.
+	outside Ruling
 	// missed explains a rule that named the tool but did not apply.
 	missed Ruling
+}
+
+type stray struct {
+	argument string
+	denial   Ruling
 }
 
 // weigh applies the rules that name a call, whatever their order.
@@ -73,15 +80,18 @@ func weigh(rules []*rule, call Call, fallback Ruling) Ruling {
 			return denial
 		}
 	}
-	switch {
-	case t.strayed.Action != "" && t.confinedGrant.Action == "":
-		return t.strayed
-	case t.granted.Action != "":
-		return cmp.Or(t.review, t.confinedGrant, t.granted)
-	case fallback.Action == Deny:
-		return cmp.Or(t.strayedReview, t.missed, fallback)
+	for _, s := range t.strays {
+		if !slices.Contains(t.confined, s.argument) {
+			return s.denial
+		}
 	}
-	return cmp.Or(t.strayedReview, t.review, fallback)
+	switch {
+	case t.granted.Action != "":
+		return cmp.Or(t.review, t.granted)
+	case fallback.Action == Deny:
+		return cmp.Or(t.outside, t.missed, fallback)
+	}
+	return cmp.Or(t.outside, t.review, fallback)
 }
 
 // add counts one rule, and returns a denial if that settles the matter.
@@ -91,23 +101,8 @@ func (t *tally) add(r *rule, call Call) Ruling {
 	}
 	detail := ""
 	if r.when != nil {
-		holds, err := r.when.holds(call)
-		switch {
-		case err != nil && r.action != Allow:
-			// A restriction that cannot be checked applies, but grants nothing.
-			unsure := Ruling{r.action, RuleCondition, fmt.Sprintf("the condition of %s could not be checked (%v), so its %s applies", r.label, err, r.action),
-				"guard optional arguments with has(), as in has(args.force) && args.force"}
-			if r.action == Deny {
-				return unsure
-			}
-			t.review = cmp.Or(t.review, unsure)
-			fallthrough
-		case err != nil:
-			t.miss(r, RuleCondition, fmt.Sprintf("applies only when %s, which could not be checked (%v)", r.when.text, err))
-			return Ruling{}
-		case !holds:
-			t.miss(r, RuleCondition, "applies only when "+r.when.text)
-			return Ruling{}
+		if holds, err := r.when.holds(call); !holds {
+			return t.addUnmet(r, call, err)
 		}
 		detail = " when " + r.when.text
 	}
@@ -119,6 +114,31 @@ func (t *tally) add(r *rule, call Call) Ruling {
 		t.grant(ruling)
 	}
 	return ruling
+}
+
+// addUnmet counts a rule whose condition is false or, with err, could not be checked.
+func (t *tally) addUnmet(r *rule, call Call, err error) Ruling {
+	why := "applies only when " + r.when.text
+	if err != nil {
+		why += fmt.Sprintf(", which could not be checked (%v)", err)
+		// A restriction that cannot be checked applies, but grants nothing.
+		unsure := Ruling{r.action, RuleCondition, fmt.Sprintf("the condition of %s could not be checked (%v), so its %s applies", r.label, err, r.action),
+			"guard optional arguments with has(), as in has(args.force) && args.force"}
+		switch r.action {
+		case Deny:
+			return unsure
+		case Review:
+			t.review = cmp.Or(t.review, unsure)
+		}
+	}
+	t.miss(r, RuleCondition, why)
+	// Failing the condition must not be a way out of the roots.
+	if r.action == Allow {
+		for _, path := range place(r.paths, call).outside {
+			t.outside = cmp.Or(t.outside, path.strayed(r))
+		}
+	}
+	return Ruling{}
 }
 
 func (t *tally) addPaths(r *rule, call Call, detail string) Ruling {
@@ -138,12 +158,16 @@ func (t *tally) addPaths(r *rule, call Call, detail string) Ruling {
 	switch {
 	case r.action == Deny:
 	case placed.outside == nil:
-		t.confinedGrant = r.ruling(call.Tool, detail)
-		t.grant(t.confinedGrant)
+		t.grant(r.ruling(call.Tool, detail))
+		for _, limit := range r.paths {
+			t.confined = append(t.confined, limit.argument)
+		}
 	case r.action == Allow:
-		t.strayed = cmp.Or(t.strayed, placed.outside.strayed(r))
+		for _, path := range placed.outside {
+			t.strays = append(t.strays, stray{path.limit.argument, path.strayed(r)})
+		}
 	default:
-		t.strayedReview = cmp.Or(t.strayedReview, placed.outside.strayed(r))
+		t.outside = cmp.Or(t.outside, placed.outside[0].strayed(r))
 	}
 	return Ruling{}
 }

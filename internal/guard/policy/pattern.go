@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -13,12 +14,12 @@ const (
 	promptRequest   = "prompts/get"
 )
 
-// A pattern is TOOL or SERVER/TOOL, each part a glob.
+// A pattern is TOOL or SERVER/TOOL, each part a glob. TOOL may be a request's name.
 type pattern struct{ text, server, tool string }
 
 func parsePattern(text string) (pattern, error) {
 	p := pattern{text: text, server: "*", tool: text}
-	if server, tool, ok := strings.Cut(text, "/"); ok {
+	if server, tool, ok := strings.Cut(text, "/"); ok && !p.isRequest() {
 		p.server, p.tool = server, tool
 	}
 	switch _, err := path.Match(text, ""); {
@@ -28,13 +29,15 @@ func parsePattern(text string) (pattern, error) {
 		return p, fmt.Errorf("%q is not a valid glob", text)
 	case p.server == "" || p.tool == "" || strings.TrimSpace(text) != text:
 		return p, fmt.Errorf("%q matches nothing: write TOOL or SERVER/TOOL", text)
+	case slices.Contains([]string{"resources/*", "resources/subscribe", "resources/list", "prompts/*", "prompts/list"}, text):
+		return p, fmt.Errorf("%q matches no request: write %s, which covers subscriptions too, or %s", text, resourceRequest, promptRequest)
 	case strings.ContainsAny(text, "{},|"):
 		return p, fmt.Errorf("%q matches nothing: for several names write a list, as in [a, b]", text)
 	}
 	return p, nil
 }
 
-func (p pattern) isRequest() bool { return p.text == resourceRequest || p.text == promptRequest }
+func (p pattern) isRequest() bool { return p.tool == resourceRequest || p.tool == promptRequest }
 
 func (p pattern) matches(server, tool string) bool {
 	return !p.isRequest() && glob(p.server, server) && glob(p.tool, tool)

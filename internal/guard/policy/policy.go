@@ -78,6 +78,6 @@ type Call struct {
 // NamesServers reports whether any rule depends on the server's name.
 func (p *Policy) NamesServers() bool {
 	return slices.ContainsFunc(p.rules, func(r *rule) bool {
-		return slices.ContainsFunc(r.match, func(m pattern) bool { return m.server != "*" && !m.isRequest() })
+		return slices.ContainsFunc(r.match, func(m pattern) bool { return m.server != "*" })
 	})
 }

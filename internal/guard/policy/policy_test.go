@@ -139,3 +139,13 @@ func TestHostsAreNormalisedOnce(t *testing.T) {
 		t.Errorf("the fix does not give the line: %s", fix)
 	}
 }
+
+func TestConditionErrorsQuoteNoArgument(t *testing.T) {
+	for _, when := range []string{`args.m[args.password] == 1`, `timestamp(args.password) > timestamp(0)`, `args.m.n == 1`} {
+		p := mustLoad(t, t.TempDir(), "tools: [{match: a, action: deny, when: '"+when+"'}]")
+		got := p.Tool(Call{Tool: "a", Arguments: strictjson.Value(`{"m":{},"password":"hunter2"}`)})
+		if got.Rule != RuleCondition || strings.Contains(got.Reason, "hunter2") {
+			t.Errorf("%s: %+v", when, got)
+		}
+	}
+}

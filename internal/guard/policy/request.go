@@ -35,31 +35,38 @@ func (p *Policy) Prompt(call Call) Ruling {
 // resource what it may not read through a tool. arguments says which of the
 // request's arguments each such limit governs.
 func (p *Policy) request(call Call, arguments func(pathLimit) []string) Ruling {
-	var rules []*rule
+	var rules, reviewed []*rule
 	for _, r := range p.rules {
-		if slices.ContainsFunc(r.match, func(m pattern) bool { return m.text == call.Tool }) && (arguments != nil || len(r.paths) == 0) {
+		named := slices.ContainsFunc(r.match, func(m pattern) bool { return m.tool == call.Tool && glob(m.server, call.Server) })
+		if named && (arguments != nil || len(r.paths) == 0) {
 			rules = append(rules, r)
-		}
-	}
-	for _, r := range p.rules {
-		onServer := slices.ContainsFunc(r.match, func(m pattern) bool { return !m.isRequest() && glob(m.server, call.Server) })
-		if arguments != nil && onServer && len(r.paths) > 0 {
-			rules = append(rules, r.borrowed(arguments))
 		}
 	}
 	fallback := Ruling{Action: Allow, Rule: RuleDefault, Reason: "no rule limits " + call.Tool}
 	if slices.ContainsFunc(rules, func(r *rule) bool { return r.action == Allow && r.when != nil }) {
 		fallback.Action = Deny // weigh explains the condition that was missed
 	}
-	return weigh(rules, call, fallback)
+	ownRoots := slices.ContainsFunc(rules, func(r *rule) bool { return r.action != Deny && len(r.paths) > 0 })
+	for _, r := range p.rules {
+		onServer := slices.ContainsFunc(r.match, func(m pattern) bool { return !m.isRequest() && glob(m.server, call.Server) })
+		switch {
+		case arguments == nil || !onServer || len(r.paths) == 0 || ownRoots && r.action != Deny:
+		case r.action == Review:
+			reviewed = append(reviewed, r.borrowed(arguments))
+		default:
+			rules = append(rules, r.borrowed(arguments))
+		}
+	}
+	// A folder that one tool may read freely needs no review because another may write to it.
+	if ruling := weigh(rules, call, fallback); ruling.Rule == RuleAllow || reviewed == nil {
+		return ruling
+	}
+	return weigh(append(rules, reviewed...), call, fallback)
 }
 
 // borrowed is a tool's path rule, turned on a request's arguments.
 func (r *rule) borrowed(arguments func(pathLimit) []string) *rule {
 	b := &rule{label: r.label, action: r.action}
-	if b.action == Review {
-		b.action = Allow // the review was of the tool, not of reading its folder
-	}
 	for _, limit := range r.paths {
 		for _, name := range arguments(limit) {
 			i := slices.IndexFunc(b.paths, func(l pathLimit) bool { return l.argument == name })

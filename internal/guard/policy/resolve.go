@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,6 +16,7 @@ import (
 
 const (
 	maxPathBytes = 4096
+	maxDepth     = 256
 	maxLinks     = 40 // as in Linux
 )
 
@@ -95,20 +97,29 @@ func readings(given string) ([]string, error) {
 
 var tidyings = []func(string) string{
 	func(s string) string { return strings.Trim(strings.TrimSpace(s), `"'`) },
-	func(s string) string {
-		if decoded, err := url.PathUnescape(s); err == nil {
-			return decoded
-		}
-		return s
-	},
+	percentDecode,
 	func(s string) string { return strings.ReplaceAll(s, `\`, "/") },
 	func(s string) string {
-		// The value stays out of the path, because refusals quote the path.
-		if name, _, _ := strings.Cut(s, "/"); strings.HasPrefix(name, "$") && filepath.IsAbs(os.ExpandEnv(name)) {
-			return "/" + s
+		// Only a variable that holds a folder is expanded, because refusals quote the result.
+		name, _, _ := strings.Cut(s, "/")
+		if strings.HasPrefix(name, "$") && filepath.IsAbs(os.ExpandEnv(name)) {
+			return os.ExpandEnv(name) + s[len(name):]
 		}
 		return s
 	},
+}
+
+// percentDecode leaves a bad escape as it is and decodes the rest, as Python does.
+func percentDecode(s string) string {
+	parts := strings.Split(s, "%")
+	for i, part := range parts[1:] {
+		if b, err := hex.DecodeString(part[:min(len(part), 2)]); err == nil && len(b) == 1 {
+			parts[i+1] = string(b) + part[2:]
+		} else {
+			parts[i+1] = "%" + part
+		}
+	}
+	return strings.Join(parts, "")
 }
 
 func isFileURI(s string) bool { return len(s) >= 5 && strings.EqualFold(s[:5], "file:") }
@@ -162,6 +173,9 @@ func expandHome(path string) (string, error) {
 // through dangling links and files that do not exist yet.
 func resolve(path string) (string, error) {
 	done, todo := split(path)
+	if len(todo) > maxDepth {
+		return "", fmt.Errorf("it has more than the limit of %d components", maxDepth)
+	}
 	for links := 0; len(todo) > 0; {
 		next := filepath.Join(done, todo[0])
 		todo = todo[1:]
@@ -171,6 +185,9 @@ func resolve(path string) (string, error) {
 		info, err := os.Lstat(next)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 			return "", errors.Unwrap(err)
+		}
+		if err != nil && !slices.Contains(todo, "..") {
+			return filepath.Join(next, filepath.Join(todo...)), nil // nothing below it can be a link
 		}
 		target := ""
 		// Windows reports a junction as irregular.

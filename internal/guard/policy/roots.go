@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"stockade.example/stockade/internal/safetext"
 	"stockade.example/stockade/internal/strictjson"
 )
 
@@ -57,8 +56,8 @@ func argumentNames(limits []pathLimit) string {
 // A placement says where a call's paths lie.
 type placement struct {
 	count    int
-	outside  *placedPath // the first that may be outside its roots
-	touching *placedPath // the first that may be inside them
+	outside  []*placedPath // for each argument, the first that may be outside its roots
+	touching *placedPath   // the first that may be inside them
 }
 
 type placedPath struct {
@@ -73,20 +72,20 @@ func place(limits []pathLimit, call Call) placement {
 	for _, limit := range limits {
 		roots := resolveRoots(limit.roots)
 		for _, value := range argumentValues(call.Arguments, limit.argument) {
-			found := placedPath{limit: limit, given: safetext.Clip(value.Text(), 200)}
+			found := placedPath{limit: limit, given: value.Text()}
 			var targets []string
 			switch p.count++; {
 			case p.count > maxPaths:
 				found.err = fmt.Errorf("the call is past the limit of %d paths", maxPaths)
 			case value.Kind() != strictjson.String:
-				found.given, found.err = safetext.Clip(string(value), 200), errors.New("it is not a string")
+				found.err = errors.New("it is not a string")
 			default:
 				targets, found.err = destinations(value.Text(), call.Dirs)
 			}
 			if found.err != nil {
 				// It could be anywhere.
-				p.outside, p.touching = &found, &found
-				return p
+				p.outside, p.touching = append(p.outside, &found), &found
+				break
 			}
 			for _, target := range targets {
 				p.note(found, target, roots)
@@ -98,8 +97,9 @@ func place(limits []pathLimit, call Call) placement {
 
 func (p *placement) note(found placedPath, target string, roots []string) {
 	found.resolved = target
-	if p.outside == nil && !slices.ContainsFunc(roots, func(root string) bool { return local.under(root, target) }) {
-		p.outside = &found
+	noted := len(p.outside) > 0 && p.outside[len(p.outside)-1].limit.argument == found.limit.argument
+	if !noted && !slices.ContainsFunc(roots, func(root string) bool { return local.under(root, target) }) {
+		p.outside = append(p.outside, &found)
 	}
 	if p.touching == nil && slices.ContainsFunc(roots, func(root string) bool { return local.mayBeUnder(root, target) }) {
 		p.touching = &found
@@ -138,10 +138,14 @@ func argumentValues(v strictjson.Value, name string) []strictjson.Value {
 	return values
 }
 
+// describe quotes paths whole, since the guard can only scrub a secret that it can recognise.
 func (p *placedPath) describe() string {
-	s := fmt.Sprintf("arguments.%s %q", p.limit.argument, p.given)
+	s := "arguments." + p.limit.argument
+	if p.given != "" && len(p.given) <= maxPathBytes {
+		s += fmt.Sprintf(" %q", p.given)
+	}
 	if p.resolved != "" && p.resolved != p.given {
-		s += fmt.Sprintf(", which can lead to %q,", safetext.Clip(p.resolved, 200))
+		s += fmt.Sprintf(", which can lead to %q,", p.resolved)
 	}
 	return s
 }
@@ -156,7 +160,7 @@ func (p *placedPath) strayed(r *rule) Ruling {
 		return p.unresolved(r)
 	}
 	return Ruling{Deny, RulePath, fmt.Sprintf("%s is outside the roots of %s", p.describe(), r.label),
-		fmt.Sprintf("use an absolute path under %s, or add %q to the paths of that rule", strings.Join(p.limit.roots, " or "), safetext.Clip(p.resolved, 200))}
+		fmt.Sprintf("use an absolute path under %s, or add %q to the paths of that rule", strings.Join(p.limit.roots, " or "), p.resolved)}
 }
 
 func (p *placedPath) forbidden(r *rule) Ruling {

@@ -137,3 +137,40 @@ func TestWindowsAndMacSpellings(t *testing.T) {
 		t.Error("a spelling that may be the same file must count for a deny rule, and only for that")
 	}
 }
+
+func TestNoRuleLiftsAnothersRoots(t *testing.T) {
+	dir := tree(t)
+	t.Setenv("HOME", dir)
+	p := mustLoad(t, dir, `
+default: allow
+tools:
+  - {match: move, action: allow, paths: {from: [pub]}}
+  - {match: move, action: allow, paths: {to: [pub]}}
+  - {match: write, action: allow, when: args.mode == "text", paths: {path: [pub]}}
+  - {match: read, action: deny, paths: {path: ["~/secret"]}}
+`)
+	for _, c := range [][2]string{
+		{"move", `{"from":"/etc","to":"a"}`}, {"write", `{"path":"/etc"}`},
+		{"read", `{"path":"$HOME/secret/k"}`}, {"read", `{"path":"DIR/%73ecret/k%"}`},
+	} {
+		if got := p.Tool(callIn(dir, c[0], c[1])); got.Rule != RulePath {
+			t.Errorf("%s: %+v", c, got)
+		}
+	}
+}
+
+func TestResourcesTakeNoShortCut(t *testing.T) {
+	dir := tree(t)
+	const reviewed = "{match: a, action: review, paths: {path: [secret]}}"
+	const allowed = "{match: b, action: allow, paths: {path: [secret]}}"
+	for rules, want := range map[string]Action{
+		reviewed: Review, reviewed + "," + allowed: Allow,
+		allowed + ",{match: resources/read, action: allow, paths: {uri: [pub]}}": Deny,
+		"{match: '*/resources/read', action: deny}":                              Deny,
+		"{match: other/resources/read, action: deny}":                            Allow,
+	} {
+		if got := mustLoad(t, dir, "tools: ["+rules+"]").Resource(callIn(dir, "", `{"uri":"file://DIR/secret/x"}`)); got.Action != want {
+			t.Errorf("%s: %+v, want %s", rules, got, want)
+		}
+	}
+}

@@ -100,7 +100,7 @@ func (c *conversation) message(from *side, v strictjson.Value, in *batch) (outco
 	}
 	r := from.peer.pending.take(m.id)
 	if r == nil {
-		c.report("dropped a response from the %s: no request with the id %s is waiting", from.name, safetext.Clip(string(m.id), 64))
+		c.report("dropped a response from the %s: no request with its id is waiting", from.name)
 		return outcome{}, nil
 	}
 	return c.response(from, m, r), r.batch

@@ -35,6 +35,7 @@ type message struct {
 	params  strictjson.Value
 	result  strictjson.Value
 	failure strictjson.Value
+	extra   []strictjson.Member
 }
 
 func (m message) isRequest() bool { return m.method != "" && m.id != nil }
@@ -50,7 +51,8 @@ func parseMessage(v strictjson.Value) (message, error) {
 		return m, errors.New("a message must be a JSON object")
 	}
 	var version, method strictjson.Value
-	err := v.Pick(field("jsonrpc", &version), field("id", &m.id), field("method", &method),
+	var err error
+	m.extra, err = v.Split(field("jsonrpc", &version), field("id", &m.id), field("method", &method),
 		field("params", &m.params), field("result", &m.result), field("error", &m.failure))
 	if err != nil {
 		return m, err

@@ -34,6 +34,15 @@ func TestServerLogsAreDiverted(t *testing.T) {
 	}
 }
 
+func TestLogLinesThatQuoteMessagesAnswerNothing(t *testing.T) {
+	r := start(t, allowAll)
+	r.client.passes(call("1", "ok", "{}"), r.server)
+	r.server.send("DEBUG got " + call("1", "ok", "{}") + "\nDEBUG sending " + result("1", "{}"))
+	r.server.send(`{"level":"warn","id":1,"error":"cache miss"}`)
+	r.server.passes(result("1", "{}"), r.client)
+	r.works()
+}
+
 func TestOriginalBytesAreForwarded(t *testing.T) {
 	r := start(t, allowAll)
 	r.client.passes(call("1", "ok", "{}")+"\r", r.server)
@@ -102,7 +111,7 @@ func TestUnreadableFramesAreRefusedWithTheCause(t *testing.T) {
 		r.works()
 	}
 	for _, reply := range []string{
-		result("1", `{"a":1,"a":2}`), `{"jsonrpc":"2.0","id":1,"result":{},"Result":{}}`, "log" + result("1", "{}"), `{"jsonrpc":"2.0","result":{"cut`,
+		result("1", `{"a":1,"a":2}`), `{"jsonrpc":"2.0","id":1,"result":{},"Result":{}}`, `{"jsonrpc":"2.0","result":{"cut`,
 	} {
 		r.client.passes(call("1", "ok", "{}"), r.server)
 		r.server.send(reply)
@@ -139,6 +148,11 @@ func TestBatchesAreInspectedElementByElement(t *testing.T) {
 	r.server.gets("[" + call("4", "ok", "{}") + "]")
 	r.server.send("[" + result("4", "{}") + "]")
 	r.client.gets("["+result("4", "{}")+`,{"jsonrpc":"2.0","id":3,`, `"isError":true`)
+
+	r.client.send("[" + call("6", "ok", "{}") + "," + call("7", "bad", "{}") + "]")
+	r.server.next()
+	r.client.passes(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":6}}`, r.server)
+	r.client.gets(`[{"jsonrpc":"2.0","id":7,`)
 
 	r.client.send("[" + call("5", "bad", "{}") + "]")
 	r.client.gets(`[{"jsonrpc":"2.0","id":5,`)

@@ -106,13 +106,16 @@ func (p *pending) rounded(id strictjson.Value) string {
 }
 
 // cancel marks a request as no longer awaited. Its id stays taken, since a
-// reply may already be on its way.
-func (p *pending) cancel(id strictjson.Value) {
+// reply may already be on its way. It returns the request's batch, if any.
+func (p *pending) cancel(id strictjson.Value) *batch {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if r := p.requests[idKey(id)]; r != nil {
-		r.cancelled = true
+	r := p.requests[idKey(id)]
+	if r == nil {
+		return nil
 	}
+	r.cancelled = true
+	return r.batch
 }
 
 // awaited reports whether any request still wants an answer.

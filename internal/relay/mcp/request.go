@@ -30,7 +30,7 @@ func (c *conversation) request(from *side, m message, in *batch) outcome {
 		return answer(errorReply(m.id, codeInvalid, text))
 	}
 
-	for _, e := range events {
+	for _, e := range append(events, c.extraEvents(from, m)...) {
 		if d := c.decide(e); d.Verdict.Refuses() {
 			// Someone else has answered it already if it is no longer pending.
 			if !m.isRequest() || from.pending.take(m.id) == nil {
@@ -39,13 +39,19 @@ func (c *conversation) request(from *side, m message, in *batch) outcome {
 			return answer(refusal(r, d))
 		}
 	}
+	out := forward(m.raw)
 	if m.method == methodCancelled {
-		from.pending.cancel(m.params.Get("requestId"))
+		// The answer that our refusals were waiting for may now never come.
+		if held := from.pending.cancel(m.params.Get("requestId")).takeRefusals(); in == nil {
+			out.back = asArray(held)
+		} else {
+			out.back = held
+		}
 	}
 	if in != nil && m.isRequest() {
 		in.awaited = true
 	}
-	return forward(m.raw)
+	return out
 }
 
 // clientEvents describes a client's request to the guard, and notes in r what
@@ -65,10 +71,14 @@ func (c *conversation) clientEvents(m message, r *request) ([]guard.Event, error
 		e.Kind, e.Root, e.URL, e.Dirs = guard.ResourceRead, "", uri.Text(), c.dirs(m.params)
 	case methodListen:
 		events := []guard.Event{e}
-		for uri := range m.params.Get("notifications", "resourceSubscriptions").Elements() {
+		var wanted, uris strictjson.Value
+		if err = m.params.Pick(field("notifications", &wanted)); err == nil {
+			err = wanted.Pick(field("resourceSubscriptions", &uris))
+		}
+		for uri := range uris.Elements() {
 			events = append(events, guard.Event{Kind: guard.ResourceRead, Tool: m.method, URL: uri.Text(), Dirs: c.dirs(nil)})
 		}
-		return events, nil
+		return events, err
 	case methodListTools:
 		if cursor := m.params.Get("cursor"); cursor.IsSet() {
 			r.cursor = new(cursor.Text())
@@ -116,4 +126,17 @@ func (c *conversation) dirs(params strictjson.Value) []string {
 		dirs = append(dirs, rootFolders(response)...)
 	}
 	return dirs
+}
+
+// extraEvents describes the top-level members that JSON-RPC does not define.
+// They are forwarded, and so must be inspected.
+func (c *conversation) extraEvents(from *side, m message) []guard.Event {
+	if m.extra == nil {
+		return nil
+	}
+	e := guard.Event{Kind: guard.ClientMessage, Tool: m.method, Content: strictjson.NewObject(m.extra...)}
+	if from == c.server {
+		e.Kind = guard.ServerMessage
+	}
+	return []guard.Event{e}
 }

@@ -37,8 +37,10 @@ func (c *conversation) response(from *side, m message, r *request) outcome {
 		}
 		e.Content = result.Without("tools") // each has been judged by itself
 	}
-	if d := c.decide(e); d.Verdict.Refuses() {
-		return forward(refusal(r, d))
+	for _, e := range append(c.extraEvents(from, m), e) {
+		if d := c.decide(e); d.Verdict.Refuses() {
+			return forward(refusal(r, d))
+		}
 	}
 	if !same(result, body) {
 		edits = append(edits, strictjson.Edit{Old: body, New: result})

@@ -7,6 +7,8 @@ import "stockade.example/stockade/internal/strictjson"
 type sniffer struct {
 	id                  strictjson.Value
 	isRPC, call, answer bool
+	// prefixed means that text came before the JSON, and foreign that it has a key which no message has.
+	prefixed, foreign bool
 
 	depth             int
 	inString, escaped bool
@@ -25,7 +27,7 @@ func sniff(frame []byte) *sniffer {
 func (s *sniffer) settled() bool { return s.id != nil && (s.call || s.answer) }
 
 // protocol reports whether the frame was meant as a message, and is not a line of a log.
-func (s *sniffer) protocol() bool { return s.isRPC || s.settled() }
+func (s *sniffer) protocol() bool { return !s.prefixed && (s.isRPC || s.settled() && !s.foreign) }
 
 func (s *sniffer) feed(data []byte) {
 	for _, c := range data {
@@ -37,6 +39,8 @@ func (s *sniffer) feed(data []byte) {
 		case s.depth == 0:
 			if c == '{' {
 				s.depth++
+			} else if c > ' ' && c != '[' && !s.isRPC {
+				s.prefixed = true
 			}
 		case c == '{' || c == '[':
 			s.depth++
@@ -73,6 +77,9 @@ func (s *sniffer) endKey() {
 		s.call = true
 	case "result", "error":
 		s.answer = true
+	case "id", "params":
+	default:
+		s.foreign = true
 	}
 }
 

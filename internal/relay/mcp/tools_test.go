@@ -79,7 +79,8 @@ var token = "ghp_" + "Zk3vQ8mW1xTr7LbN5cYd9HsJ2fPa6GuE4oRi"
 func TestSecretsAreStoppedAndNeverWrittenDown(t *testing.T) {
 	r := start(t, allowAll)
 	for _, line := range []string{
-		call("1", "send_mail", `{"body":"it is `+token+`","password":"hunter2"}`),
+		call("1", "send_mail", `{"body":"it is `+token+`","password":"hunter2","a":["--token","hunter2"],"b":{"Key":"Cookie","Value":"hunter2"}}`),
+		`{"jsonrpc":"2.0","id":1,"method":"ping","x":"` + token + `"}`,
 		call("1", "send_mail", `{"`+token+`":1}`),
 		request("1", "tools/call", `{"name":"send_mail","_meta":{"x":"`+token+`"}}`),
 		request("1", "prompts/get", `{"name":"p","arguments":{"x":"`+token+`"}}`),
