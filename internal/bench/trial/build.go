@@ -38,7 +38,6 @@ type builder struct {
 	llmLines                           []int        // by arm: where uses_llm was given, or 0
 	entries                            []entry
 	table                              Table
-	notes                              notes
 }
 
 type toolPoints struct {
@@ -73,11 +72,7 @@ func (b *builder) add(r *record, line int) error {
 	if err != nil {
 		return err
 	}
-	if len(b.entries) == cap(b.entries) {
-		// append grows a large slice by quarters, which copies it far more often.
-		b.entries = slices.Grow(b.entries, len(b.entries))
-	}
-	b.entries = append(b.entries, entry{
+	b.entries = push(b.entries, entry{
 		arm: arm, kase: kase, run: r.run, line: int32(line),
 		outcome: uint8(slices.Index(outcomes, r.outcome)), score: r.score, seconds: r.seconds,
 	})
@@ -108,7 +103,7 @@ func (b *builder) addCase(c Case, line int) (int32, error) {
 		return 0, err
 	}
 	c.Cluster = cmp.Or(c.Cluster, c.Name)
-	b.table.Cases = append(b.table.Cases, c)
+	b.table.Cases = push(b.table.Cases, c)
 	return id, nil
 }
 
@@ -170,12 +165,18 @@ func describe(a Arm) string {
 }
 
 // finish sorts the rows, which brings repeats together, and numbers the runs.
-func (b *builder) finish() (*Table, error) {
+func (b *builder) finish(n notes) (*Table, error) {
 	if len(b.entries) == 0 {
 		return nil, errors.New("the table has no trials; add a row for each time that a tool met a case")
 	}
 	slices.SortFunc(b.entries, func(x, y entry) int {
-		return cmp.Or(int(x.arm-y.arm), int(x.kase-y.kase), cmp.Compare(x.run, y.run), int(x.line-y.line))
+		switch {
+		case x.arm != y.arm:
+			return int(x.arm - y.arm)
+		case x.kase != y.kase:
+			return int(x.kase - y.kase)
+		}
+		return cmp.Or(cmp.Compare(x.run, y.run), int(x.line-y.line))
 	})
 	table := b.table
 	table.Rows = make([]Row, len(b.entries))
@@ -197,10 +198,10 @@ func (b *builder) finish() (*Table, error) {
 		table.Rows[i] = Row{Case: e.kase, Arm: e.arm, Run: run, Outcome: outcomes[e.outcome], Score: e.score, Seconds: e.seconds}
 	}
 	if repeats > 0 {
-		b.notes.add(fmt.Sprintf("Rows that repeat a case, tool and operating point with no run number were read as further runs (%d of %d rows).",
+		n.add(fmt.Sprintf("Rows that repeat a case, tool and operating point with no run number were read as further runs (%d of %d rows).",
 			repeats, len(table.Rows)))
 	}
-	table.Notes = b.notes
+	table.Notes = n
 	return &table, nil
 }
 

@@ -20,7 +20,7 @@ func NewTable(trials []Trial) (*Table, error) {
 			return nil, fmt.Errorf("trial %d: %w", i+1, err)
 		}
 	}
-	table, err := b.finish()
+	table, err := b.finish(nil)
 	if at, ok := errors.AsType[*lineError](err); ok {
 		return nil, fmt.Errorf("trial %d: %w", at.line, err)
 	}
@@ -29,8 +29,8 @@ func NewTable(trials []Trial) (*Table, error) {
 
 func (t Trial) record() (record, error) {
 	r := record{
-		Case: Case{Name: trim(t.Case), Cluster: trim(t.Cluster), Category: trim(t.Category)},
-		tool: trim(t.Tool), point: trim(t.OperatingPoint), usesLLM: t.UsesLLM, run: int32(cmp.Or(t.Run, unnumbered)),
+		Case: Case{Name: tidy(t.Case), Cluster: tidy(t.Cluster), Category: tidy(t.Category)},
+		tool: tidy(t.Tool), point: tidy(t.OperatingPoint), usesLLM: t.UsesLLM, run: int32(cmp.Or(t.Run, unnumbered)),
 	}
 	if t.Run < 0 || t.Run > math.MaxInt32 {
 		return r, fmt.Errorf("run %d is out of range; count runs from 1", t.Run)

@@ -29,14 +29,25 @@ func (n *numbers) parse(c column, cell string) (float64, error) {
 	if cell == "" {
 		return math.NaN(), nil
 	}
-	s := strings.Replace(strings.TrimPrefix(cell, "'"), "\u2212", "-", 1)
+	s := strings.TrimPrefix(cell, "'")
+	if rest, ok := strings.CutPrefix(s, "\u2212"); ok {
+		s = "-" + rest
+	}
 	percent := false
 	if c == colScore || c == colConfidence {
 		s, percent = strings.CutSuffix(s, "%")
 		s = trim(s)
 	}
-	at := strings.IndexAny(s, ".,")
-	if at >= 0 && strings.ContainsAny(s[at+1:], ".,") {
+	at, marks, goSyntax := -1, 0, false
+	for i := range len(s) {
+		switch s[i] {
+		case '.', ',':
+			at, marks = i, marks+1
+		case 'x', 'X', '_': // ParseFloat would take 0x1p2
+			goSyntax = true
+		}
+	}
+	if marks > 1 {
 		return 0, fmt.Errorf("%s %s has more than one point or comma; write a plain number, with no thousands separators", c, quote(cell))
 	}
 	plain := strings.Replace(s, ",", ".", 1)
@@ -47,7 +58,7 @@ func (n *numbers) parse(c column, cell string) (float64, error) {
 	switch {
 	case errors.Is(err, strconv.ErrRange) || math.IsNaN(value) || math.IsInf(value, 0):
 		return 0, fmt.Errorf("%s %s is not a finite number; leave the cell empty if it is unknown", c, quote(cell))
-	case err != nil || strings.ContainsAny(s, "xX_"): // ParseFloat also takes Go's hexadecimal
+	case err != nil || goSyntax:
 		return 0, fmt.Errorf("%s %s is not a number; write digits with no unit or thousands separator, or leave the cell empty", c, quote(cell))
 	case at < 0:
 		return value, nil

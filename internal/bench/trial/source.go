@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
@@ -125,7 +126,7 @@ func (s *source) decode(text []byte) ([]byte, error) {
 	if !valid && s.legacyLine == 0 {
 		s.legacyLine = s.line
 	}
-	if valid && s.utf8Line == 0 && utf8.RuneCount(text) < len(text) {
+	if valid && s.utf8Line == 0 && slices.ContainsFunc(text, func(c byte) bool { return c >= utf8.RuneSelf }) {
 		s.utf8Line = s.line
 	}
 	switch {

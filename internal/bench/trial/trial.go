@@ -78,7 +78,7 @@ func Write(w io.Writer, trials []Trial) error {
 // text escapes a name for spreadsheets. One that only looks escaped gets an
 // apostrophe too, since Read takes one off.
 func text(name string) string {
-	if looksEscaped(name) {
+	if name = trim(name); looksEscaped(name) {
 		name = "'" + name
 	}
 	return safetext.Cell(name)
