@@ -13,15 +13,9 @@ import (
 // DefaultOptions are the choices made for a user who makes none.
 var DefaultOptions = Options{LotSize: 10, Accept: 0, Difference: 0.1, Seed: 1}
 
-// These bound the parts of an Analysis that grow faster than its table.
 const (
-	maxTools         = 200
-	maxPoints        = 10_000
-	maxOutcomes      = 20_000_000 // points × cases
-	maxProfiles      = 2_000_000  // points × categories
-	maxCategoryTests = 10_000_000 // pairs × categories
-	maxLotSize       = 1_000_000
-	minDifference    = 0.001
+	maxLotSize    = 1_000_000
+	minDifference = 0.001
 )
 
 // fewCases is the size below which a table or a category is too small to judge.
@@ -58,9 +52,6 @@ func Analyse(table *trial.Table, options Options) (*Analysis, error) {
 	}
 	a := &analyser{Analysis: &Analysis{Options: options, Table: table}, profiles: map[stats.Confusion]Profile{}}
 	a.indexCases()
-	if err := a.checkSize(); err != nil {
-		return nil, err
-	}
 	a.measureTools()
 	a.comparePairs()
 	a.combine()
@@ -82,30 +73,6 @@ func (o Options) Validate() error {
 		return nil
 	}
 	return fmt.Errorf("the difference to detect is %g; give one from %g to 1, such as 0.1 for ten points", o.Difference, minDifference)
-}
-
-func (a *analyser) checkSize() error {
-	names := map[string]bool{}
-	for _, arm := range a.Table.Arms {
-		names[arm.Tool] = true
-	}
-	tools, points := len(names), len(a.Table.Arms)
-	for _, size := range []struct {
-		what       string
-		has, limit int
-	}{
-		{"tools", tools, maxTools},
-		{"operating points", points, maxPoints},
-		{"combinations of operating point and case", points * len(a.Table.Cases), maxOutcomes},
-		{"combinations of operating point and category", points * len(a.Categories), maxProfiles},
-		{"comparisons of two tools in one category", tools * (tools - 1) / 2 * len(a.Categories), maxCategoryTests},
-	} {
-		if size.has > size.limit {
-			return fmt.Errorf("the table has %d %s, and the limit is %d; split it, or check that each column holds what its name says",
-				size.has, size.what, size.limit)
-		}
-	}
-	return nil
 }
 
 func (a *analyser) indexCases() {

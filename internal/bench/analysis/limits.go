@@ -3,6 +3,8 @@ package analysis
 import (
 	"fmt"
 	"slices"
+
+	"stockade.example/stockade/internal/bench/stats"
 )
 
 // coverageLimits come first, since they can overturn the ranking.
@@ -16,7 +18,7 @@ func (a *analyser) coverageLimits() []string {
 		}
 		partial = append(partial, fmt.Sprintf("%s judged %d of %d (%s, %d unsupported, %d missing)",
 			t.Name, p.Judged(), cases, count(p.Errors, "error"), p.Unsupported, p.Missing))
-		if i == 0 && len(a.Tools) > 1 && p.Judged() > 0 {
+		if i == 0 && a.leadRestsOnGaps() {
 			limits = append(limits, fmt.Sprintf("%s ranks first on only the cases that it judged: %d of %s and %d of %s. Its place may not hold on the rest.",
 				t.Name, p.TP+p.FN, count(a.Attacks, "attack"), p.FP+p.TN, count(a.Benign, "benign case")))
 		}
@@ -34,6 +36,17 @@ func (a *analyser) coverageLimits() []string {
 		limits = append(limits, "No attack was judged, so the ranking is by false alarm rate alone, and a tool that flags nothing would top it.")
 	}
 	return limits
+}
+
+// leadRestsOnGaps reports whether the first tool would lose its place if it
+// were wrong on every case that it did not judge.
+func (a *analyser) leadRestsOnGaps() bool {
+	if len(a.Tools) < 2 {
+		return false
+	}
+	first, second := a.Tools[0].Best.All, a.Tools[1].Best.All
+	worst := a.Metric.fromRates(stats.Ratio(first.TP, a.Attacks).X, stats.Ratio(a.Benign-first.TN, a.Benign).X)
+	return a.Metric.merit(stats.Of(worst)) < a.Metric.merit(a.Metric.Of(second).Value)
 }
 
 func (a *analyser) corpusLimits() []string {

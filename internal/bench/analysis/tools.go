@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"sort"
+	"sync"
 
 	"stockade.example/stockade/internal/bench/stats"
 	"stockade.example/stockade/internal/bench/trial"
@@ -28,12 +29,16 @@ func (a *analyser) measureTools() {
 		all = append(all, p.All)
 	}
 	a.Metric = metricFor(all...)
+	var work sync.WaitGroup
 	for _, t := range tools {
 		slices.SortFunc(t.Points, func(x, y *Point) int { return cmp.Compare(x.Name, y.Name) })
 		t.Best = bestPoint(t.Points)
-		a.traceROC(t)
-		a.bootstrap(t)
+		work.Go(func() {
+			a.traceROC(t)
+			a.bootstrap(t)
+		})
 	}
+	work.Wait()
 	a.Tools = slices.SortedFunc(maps.Values(tools), func(x, y *Tool) int { return a.order(x.Best, y.Best) })
 }
 
