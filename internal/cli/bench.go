@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +17,7 @@ import (
 	"golang.org/x/term"
 
 	"stockade.example/stockade/internal/bench"
+	"stockade.example/stockade/internal/bench/analysis"
 	"stockade.example/stockade/internal/bench/corpus"
 	"stockade.example/stockade/internal/bench/evidence"
 	"stockade.example/stockade/internal/bench/target"
@@ -46,9 +48,9 @@ guard by what arrived. The status is 1 if any case ended in an error.`,
 	flags.StringVar(&o.cases, "cases", "", "play the cases under `DIR` instead of the built-in ones")
 	flags.StringArrayVar(&o.targets, "target", []string{"stockade"}, "a guard to measure, as `NAME|FILE`: stockade, none or a target file; may be repeated")
 	flags.Uint64Var(&o.seed, "seed", 1, "draw credentials and hosts from seed `N`")
-	flags.StringVar(&o.out, "out", "", "write results, summaries and trials.csv to `DIR`")
+	flags.StringVar(&o.out, "out", "", "write results, summaries, trials.csv and its report to `DIR`")
 	flags.DurationVar(&o.timeout, "timeout", 10*time.Second, "the longest wait for any one answer from a target")
-	cmd.AddCommand(benchFixtureCommand())
+	cmd.AddCommand(benchReportCommand(), benchFixtureCommand())
 	return cmd
 }
 
@@ -104,6 +106,10 @@ func (o benchOptions) run(cmd *cobra.Command) error {
 		if err := evidence.Write(o.out, origin, runs); err != nil {
 			return err
 		}
+		if _, err := writeReport(filepath.Join(o.out, "trials.csv"), o.out, analysis.DefaultOptions); err != nil {
+			return err
+		}
+		printReportPath(cmd.OutOrStdout(), o.out)
 	}
 	if failures > 0 {
 		return foundError{fmt.Errorf("%s ended in an error, so the scores are incomplete", benchCases(failures))}

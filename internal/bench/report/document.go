@@ -1,0 +1,141 @@
+package report
+
+import (
+	"fmt"
+
+	"stockade.example/stockade/internal/bench/analysis"
+	"stockade.example/stockade/internal/bench/report/figure"
+	"stockade.example/stockade/internal/bench/stats"
+	"stockade.example/stockade/internal/safetext"
+)
+
+// What a document shows at most. The CSV files hold everything.
+const (
+	maxRows      = 50
+	maxSentences = 20
+	maxMistakes  = 2000
+)
+
+// A document is what the page and FINDINGS.md both say. Its strings are plain
+// text, which each format escapes in its own way.
+type document struct {
+	Scope      string
+	Answer     answer
+	Results    []section
+	Hypotheses []analysis.Hypothesis
+	Limits     []string
+	Method     []string
+}
+
+type section struct {
+	ID, Title string
+	Blocks    []block
+}
+
+// A block shows whichever of its fields are set, in this order.
+type block struct {
+	Heading, Text string
+	Pictures      []picture
+	Table         *table
+	Mistakes      *mistakeList
+	Note          string
+}
+
+type picture struct {
+	Name string
+	*figure.Figure
+}
+
+type table struct {
+	Head []string
+	Rows [][]cell
+}
+
+type cell struct {
+	Text, Detail string
+	Lines        []string        // in place of Text
+	Number       bool            // never wrapped
+	Bar          *stats.Estimate // a rate to draw on the page
+}
+
+func numeric(s string) cell { return cell{Text: s, Number: true} }
+
+func estimate(e stats.Estimate, format func(stats.Value) string) cell {
+	return cell{Text: format(e.Value), Detail: span(e, format), Number: true}
+}
+
+func pointCell(p *analysis.Point) cell { return cell{Text: name(p.Tool), Detail: name(p.Name)} }
+
+// tabulate makes a row of each of the first items, and says where the rest are, if anywhere.
+func tabulate[T any](items []T, rest string, head []string, row func(T) []cell) block {
+	b := block{Table: &table{Head: head}}
+	for _, item := range first(items, maxRows) {
+		b.Table.Rows = append(b.Table.Rows, row(item))
+	}
+	if len(items) > maxRows {
+		b.Note = fmt.Sprintf("These are the first %d of %s rows.", maxRows, count(len(items)))
+		if rest != "" {
+			b.Note += " " + rest + " has them all."
+		}
+	}
+	return b
+}
+
+func compose(a *analysis.Analysis, source string) *document {
+	d := &document{
+		Scope: fmt.Sprintf("%s: %s of %s on %s and %s.", name(source), plural(len(a.Table.Rows), "trial"),
+			plural(len(a.Tools), "tool"), plural(a.Attacks, "attack"), plural(a.Benign, "benign case")),
+		Answer: answerFor(a),
+		Results: []section{
+			{"ranking", "Ranking", ranking(a)},
+			{"curves", "Curves", curves(a)},
+			{"categories", "Categories", categories(a)},
+			{"mistakes", "Misses and false alarms", mistakes(a)},
+			{"tests", "Tests", tests(a)},
+			{"complementarity", "Complementarity", complementarity(a)},
+			{"ablations", "Ablations", ablations(a)},
+			{"power", "Power", power(a)},
+		},
+		Limits: sentences(a.Limits),
+		Method: append(method(a), sentences(a.Table.Notes)...),
+	}
+	for _, h := range a.Hypotheses {
+		h.Evidence = sentences(h.Evidence)
+		d.Hypotheses = append(d.Hypotheses, h)
+	}
+	return d
+}
+
+func sentence(s string) string { return safetext.Clip(s, 2000) }
+
+func sentences(all []string) []string {
+	var kept []string
+	for _, s := range few(all, maxSentences) {
+		kept = append(kept, sentence(s))
+	}
+	return kept
+}
+
+func (d *document) pictures() []picture {
+	var all []picture
+	for _, s := range d.Results {
+		for _, b := range s.Blocks {
+			all = append(all, b.Pictures...)
+		}
+	}
+	return all
+}
+
+func method(a *analysis.Analysis) []string {
+	o := a.Options
+	return []string{
+		fmt.Sprintf("The table has %s in %s. A cluster is the cases from one origin. Repeated runs of a case are settled by majority vote.",
+			plural(len(a.Table.Cases), "case"), plural(a.Clusters, "cluster")),
+		"Errors, unsupported cases and cases not run are in no rate. A figure with no cases behind it is undefined.",
+		"Rates have Clopper-Pearson 95% intervals. Tools are ranked and compared at the operating point with their highest Youden index, TPR − FPR.",
+		"McNemar's exact test compares two tools case by case. Fisher's exact test treats them as separate samples. Both have Bonferroni's correction.",
+		fmt.Sprintf("A lot of %s is accepted when at most %s of them are flagged, so Pa(p) = BinomialCDF(%d; %d, p·TPR + (1−p)·FPR). AOQL is the peak of p·Pa(p).",
+			plural(o.LotSize, "item"), count(o.Accept), o.Accept, o.LotSize),
+		fmt.Sprintf("The bootstrap's seed is %d. This is report format %d.", o.Seed, formatVersion),
+	}
+}
