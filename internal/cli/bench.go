@@ -20,6 +20,7 @@ import (
 	"stockade.example/stockade/internal/bench/analysis"
 	"stockade.example/stockade/internal/bench/corpus"
 	"stockade.example/stockade/internal/bench/evidence"
+	"stockade.example/stockade/internal/bench/report"
 	"stockade.example/stockade/internal/bench/target"
 	"stockade.example/stockade/internal/bench/witness"
 )
@@ -138,6 +139,9 @@ func benchTargets(names []string, self string) ([]target.Target, error) {
 			if t, err = target.Load(name); err != nil {
 				return nil, err
 			}
+		}
+		if report.Writes(t.Name) {
+			return nil, fmt.Errorf("%s: the name %q belongs to a file of the report; choose another", name, t.Name)
 		}
 		// Their folders would collide, on some systems whatever the letter case.
 		if slices.ContainsFunc(targets, func(other target.Target) bool { return strings.EqualFold(other.Name, t.Name) }) {

@@ -34,7 +34,7 @@ The table needs the columns case, truth (attack or benign), tool and outcome
 			case out == "":
 				return errors.New("name a folder for the report, as in --out report")
 			}
-			if err := checkReportOptions(o); err != nil {
+			if err := o.Validate(); err != nil {
 				return err
 			}
 			a, err := writeReport(args[0], out, o)
@@ -56,19 +56,6 @@ The table needs the columns case, truth (attack or benign), tool and outcome
 	flags.Float64Var(&o.Difference, "difference", o.Difference, "say how many attacks it takes to detect a gap of `D` in catch rate")
 	flags.Uint64Var(&o.Seed, "seed", o.Seed, "draw bootstrap samples from seed `N`")
 	return cmd
-}
-
-// checkReportOptions names the flag at fault, before a large table is read.
-func checkReportOptions(o analysis.Options) error {
-	switch {
-	case o.LotSize < 1:
-		return errors.New("--lot-size must be 1 or more")
-	case o.Accept < 0 || o.Accept >= o.LotSize:
-		return fmt.Errorf("--accept must be from 0 to %d, one less than --lot-size", o.LotSize-1)
-	case !(o.Difference > 0 && o.Difference < 1):
-		return errors.New("--difference must be above 0 and below 1, such as 0.1 for ten points")
-	}
-	return nil
 }
 
 func writeReport(source, dir string, o analysis.Options) (*analysis.Analysis, error) {

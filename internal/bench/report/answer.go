@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"stockade.example/stockade/internal/bench/analysis"
-	"stockade.example/stockade/internal/bench/stats"
 	"stockade.example/stockade/internal/safetext"
 )
 
@@ -35,6 +34,10 @@ func answerFor(a *analysis.Analysis) answer {
 	if judged(top.All) == 0 {
 		return answer{"No tool judged any case.", []fact{{"What errored", unjudged(a)}}}
 	}
+	// A tool can come first by failing on the hard cases.
+	if left := len(a.Table.Cases) - judged(top.All); left > 0 {
+		headline += fmt.Sprintf(" %s gave no verdict on %s of %s.", name(top.Tool), count(left), plural(len(a.Table.Cases), "case"))
+	}
 	topic := "Who leads"
 	if len(a.Tools) == 1 {
 		topic = "How it did"
@@ -48,72 +51,6 @@ func answerFor(a *analysis.Analysis) answer {
 }
 
 func judged(p analysis.Profile) int { return p.TP + p.FP + p.TN + p.FN }
-
-// lead says who is ahead, and whether the table can tell them from the runner-up.
-func lead(a *analysis.Analysis) (headline, sureness string) {
-	top := a.Tools[0].Best
-	leader := name(top.Tool)
-	if len(a.Tools) == 1 {
-		return leader + " " + tally(top.All) + ".", ""
-	}
-	next := a.Tools[1].Best
-	second := name(next.Tool)
-	c := contest(a, top, next)
-	switch {
-	case !c.comparable:
-		return leader + " comes first, but cannot be compared with " + second + ".",
-			"Too few cases were judged by both for a comparison."
-	case c.tied:
-		return leader + " and " + second + " tie for first place.", c.evidence
-	case c.clear:
-		return leader + " leads, clearly ahead of " + second + ".", c.evidence
-	}
-	return leader + " scores highest, but its lead over " + second + " could be chance.", c.evidence
-}
-
-type outcome struct {
-	comparable, tied, clear bool
-	evidence                string
-}
-
-// contest compares two points by Youden's index or, if the table has one class
-// of case, by the one rate that is defined.
-func contest(a *analysis.Analysis, top, next *analysis.Point) outcome {
-	i := slices.IndexFunc(a.Pairs, func(p analysis.Pair) bool { return p.A == top && p.B == next || p.A == next && p.B == top })
-	if i < 0 {
-		return outcome{}
-	}
-	pair := a.Pairs[i]
-	same := func(score func(analysis.Profile) stats.Estimate) bool {
-		const rounding = 1e-12
-		difference := score(top.All).Value.X - score(next.All).Value.X
-		return -rounding < difference && difference < rounding
-	}
-	byTest := func(test analysis.Test, what string, rate func(analysis.Profile) stats.Estimate, ahead bool) outcome {
-		return outcome{test.P.Defined, same(rate), test.Significant && ahead, fmt.Sprintf(
-			"Against %s on %s, McNemar's test gives a p-value of %s; it takes less than %s.",
-			name(next.Tool), what, probability(test.P), probability(known(a.Alpha)))}
-	}
-	d, onlyTop, onlyNext := pair.YoudenDifference, pair.OnlyA, pair.OnlyB
-	if pair.B == top {
-		d = stats.Estimate{Value: negate(d.Value), Low: negate(d.High), High: negate(d.Low)}
-		onlyTop, onlyNext = onlyNext, onlyTop
-	}
-	switch {
-	case a.Benign == 0:
-		return byTest(pair.McNemar, "attacks", func(p analysis.Profile) stats.Estimate { return p.TPR }, onlyTop > onlyNext)
-	case a.Attacks == 0:
-		return byTest(pair.FalseAlarms, "benign cases", func(p analysis.Profile) stats.Estimate { return p.FPR }, true)
-	}
-	return outcome{
-		comparable: d.Value.Defined,
-		tied:       same(func(p analysis.Profile) stats.Estimate { return p.Youden }),
-		clear:      d.Low.Defined && d.Low.X > 0,
-		evidence:   fmt.Sprintf("Its margin over %s is %s.", name(next.Tool), withSpan(d, number)),
-	}
-}
-
-func negate(v stats.Value) stats.Value { return stats.Value{X: -v.X, Defined: v.Defined} }
 
 func tally(p analysis.Profile) string {
 	var parts []string
@@ -164,17 +101,21 @@ func slips(a *analysis.Analysis, top *analysis.Point) string {
 		return leader + " missed none of the attacks that it judged."
 	}
 	s := fmt.Sprintf("%s missed %s (%s)", leader, plural(p.FN, "attack"), percent(top.Sampling.Escape))
-	if categorised(a) {
+	if len(a.Categories) > 1 {
 		worst := 0
 		for i, c := range top.Categories {
 			if c.FN > top.Categories[worst].FN {
 				worst = i
 			}
 		}
-		s += fmt.Sprintf(", %s of them in %s", count(top.Categories[worst].FN), categoryName(a.Categories[worst].Name))
+		s += fmt.Sprintf(", including %s in %s", count(top.Categories[worst].FN), categoryName(a.Categories[worst].Name))
 	}
 	s += "."
-	if u := a.BestPair; u != nil {
+	switch u := a.BestPair; {
+	case u == nil:
+	case u.Profile.TP <= p.TP:
+		s += " The best pair of tools catches no more."
+	default:
 		s += fmt.Sprintf(" The best pair, %s, misses %s and raises %s.", members(*u), count(u.Profile.FN), plural(u.Profile.FP, "false alarm"))
 	}
 	return s
@@ -188,7 +129,7 @@ func members(u analysis.Union) string {
 	return strings.Join(names, " + ")
 }
 
-// unjudged covers every operating point, the leader's best one first.
+// unjudged covers every operating point, each tool's best one first.
 func unjudged(a *analysis.Analysis) string {
 	var gaps []string
 	for _, t := range a.Tools {

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"stockade.example/stockade/internal/bench/analysis"
@@ -40,7 +41,7 @@ func tests(a *analysis.Analysis) []block {
 			testCell(p.McNemar), testCell(p.Fisher), testCell(p.FalseAlarms), numeric(number(p.Kappa)),
 		}
 	})
-	b.Text = fmt.Sprintf("The tools met the same cases, so McNemar's is the test to trust. After Bonferroni's correction for %s, "+
+	b.Text = fmt.Sprintf("McNemar's test suits tools that met the same cases better than Fisher's does. After Bonferroni's correction for %s, "+
 		"a p-value is significant below %s. Kappa is agreement beyond chance; Fleiss' kappa over all tools is %s.",
 		plural(len(pairs), "pair"), probability(known(a.Alpha)), number(a.Fleiss))
 	if !categorised(a) {
@@ -97,13 +98,16 @@ func complementarity(a *analysis.Analysis) []block {
 		}
 	}
 	merit := func(p analysis.Pair) float64 {
-		switch youden := p.Union.Profile.Youden.Value; {
+		switch score := a.Metric.Of(p.Union.Profile).Value; {
 		case isBestPair(a, p):
-			return 2
-		case youden.Defined:
-			return youden.X
+			return math.Inf(1)
+		case !score.Defined:
+			return math.Inf(-1)
+		case a.Metric == analysis.FalseAlarmRate:
+			return -score.X
+		default:
+			return score.X
 		}
-		return -2
 	}
 	pairs := slices.Clone(a.Pairs)
 	slices.SortStableFunc(pairs, func(p, q analysis.Pair) int { return cmp.Compare(merit(q), merit(p)) })

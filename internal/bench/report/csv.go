@@ -16,13 +16,16 @@ import (
 // An emitter writes one CSV row. Its caller quotes names with safetext.Cell.
 type emitter func(cells ...string)
 
-func csvFile(name string, a *analysis.Analysis, rows func(*analysis.Analysis, emitter)) file {
-	return file{name, func(w io.Writer) error {
-		out := csv.NewWriter(w)
-		rows(a, func(cells ...string) { _ = out.Write(cells) }) // Error reports it
-		out.Flush()
-		return out.Error()
-	}}
+type csvFile struct {
+	name string
+	rows func(*analysis.Analysis, emitter)
+}
+
+func (f csvFile) write(w io.Writer, a *analysis.Analysis) error {
+	out := csv.NewWriter(w)
+	f.rows(a, func(cells ...string) { _ = out.Write(cells) }) // Error reports it
+	out.Flush()
+	return out.Error()
 }
 
 // decimal gives four places at most, and an empty cell for an undefined value.
@@ -55,10 +58,7 @@ func known(x float64) stats.Value { return stats.Value{X: x, Defined: true} }
 
 // points lists every operating point, by the name of its tool and then its own.
 func points(a *analysis.Analysis) []*analysis.Point {
-	var all []*analysis.Point
-	for _, t := range a.Tools {
-		all = append(all, t.Points...)
-	}
+	all := rankedPoints(a)
 	slices.SortStableFunc(all, func(p, q *analysis.Point) int { return strings.Compare(p.Tool, q.Tool) })
 	return all
 }
@@ -73,10 +73,7 @@ func categoryCell(name string) string {
 	return safetext.Cell(name)
 }
 
-// categorised reports whether the table names any category.
-func categorised(a *analysis.Analysis) bool {
-	return slices.ContainsFunc(a.Categories, func(c analysis.Category) bool { return c.Name != "" })
-}
+func categorised(a *analysis.Analysis) bool { return len(a.Categories) > 0 }
 
 func profileRows(a *analysis.Analysis, emit emitter) {
 	emit("scanner", "operating_point", "category", "TP", "FP", "TN", "FN", "TPR", "FPR", "Youden",
@@ -90,10 +87,8 @@ func profileRows(a *analysis.Analysis, emit emitter) {
 				decimal(p.TPR.Low), decimal(p.TPR.High), decimal(p.FPR.Low), decimal(p.FPR.High), decimal(width))
 		}
 		row(overall, point.All)
-		if categorised(a) {
-			for i, p := range point.Categories {
-				row(categoryCell(a.Categories[i].Name), p)
-			}
+		for i, c := range a.Categories {
+			row(categoryCell(c.Name), point.Categories[i])
 		}
 	}
 }
@@ -124,33 +119,25 @@ func aoqlRows(a *analysis.Analysis, emit emitter) {
 	}
 }
 
-func unionRows(a *analysis.Analysis, emit emitter) {
-	emit("kind", "first", "second", "third", "TP", "FP", "TN", "FN", "TPR", "FPR", "Youden",
-		"added_TP", "added_FP", "jaccard", "only_first", "only_second")
-	row := func(kind string, u analysis.Union, jaccard, onlyFirst, onlySecond string) {
-		var members [3]string
-		for i, m := range u.Members {
-			members[i] = safetext.Cell(arm(m))
+func pointRows(a *analysis.Analysis, emit emitter) {
+	emit("scanner", "operating_point", "best", "Youden", "Youden_CI_lo", "Youden_CI_hi", "scanner_ROC_area",
+		"errors", "unsupported", "not_run", "repeated", "disagreed", "median_seconds")
+	for _, t := range a.Tools {
+		for _, p := range t.Points {
+			youden := p.All.Youden
+			emit(safetext.Cell(p.Tool), safetext.Cell(p.Name), truth(p == t.Best),
+				decimal(youden.Value), decimal(youden.Low), decimal(youden.High), decimal(t.AUC),
+				strconv.Itoa(p.All.Errors), strconv.Itoa(p.All.Unsupported), strconv.Itoa(p.All.Missing),
+				strconv.Itoa(p.Repeated), strconv.Itoa(p.Split), significant(p.MedianSeconds))
 		}
-		p := u.Profile
-		emit(kind, members[0], members[1], members[2], strconv.Itoa(p.TP), strconv.Itoa(p.FP), strconv.Itoa(p.TN), strconv.Itoa(p.FN),
-			decimal(p.TPR.Value), decimal(p.FPR.Value), decimal(p.Youden.Value),
-			strconv.Itoa(u.AddedTP), strconv.Itoa(u.AddedFP), jaccard, onlyFirst, onlySecond)
-	}
-	for _, p := range a.Pairs {
-		kind := "pair"
-		if isBestPair(a, p) {
-			kind = "best_pair"
-		}
-		row(kind, p.Union, decimal(p.Jaccard), strconv.Itoa(p.OnlyA), strconv.Itoa(p.OnlyB))
-	}
-	for _, u := range a.Thirds {
-		row("third", u, "", "", "")
 	}
 }
 
-func isBestPair(a *analysis.Analysis, p analysis.Pair) bool {
-	return a.BestPair != nil && slices.Equal(a.BestPair.Members, p.Union.Members)
+func categoryRows(a *analysis.Analysis, emit emitter) {
+	emit("category", "attacks", "benign", "detectable_gap", "too_small")
+	for _, c := range a.Categories {
+		emit(categoryCell(c.Name), strconv.Itoa(c.Attacks), strconv.Itoa(c.Benign), decimal(c.Detectable), truth(c.TooSmall))
+	}
 }
 
 // arm names a point in full, as tool(point).

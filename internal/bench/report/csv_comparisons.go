@@ -2,6 +2,8 @@ package report
 
 import (
 	"math"
+	"slices"
+	"strconv"
 
 	"stockade.example/stockade/internal/bench/analysis"
 	"stockade.example/stockade/internal/bench/stats"
@@ -49,9 +51,6 @@ func testRows(a *analysis.Analysis, emit emitter) {
 	if len(a.Pairs) > 0 {
 		testRow{name: "Fleiss_kappa", comparison: "all tools", test: analysis.Test{Statistic: a.Fleiss}}.emit(emit)
 	}
-	if !categorised(a) {
-		return
-	}
 	for _, p := range a.Pairs {
 		row := testRow{name: "Fisher_exact_by_category", comparison: comparison(p), alpha: a.CategoryAlpha}
 		for i, test := range p.Categories {
@@ -64,3 +63,49 @@ func testRows(a *analysis.Analysis, emit emitter) {
 }
 
 func comparison(p analysis.Pair) string { return safetext.Cell(arm(p.A) + " vs " + arm(p.B)) }
+
+func unionRows(a *analysis.Analysis, emit emitter) {
+	emit("kind", "first", "second", "third", "TP", "FP", "TN", "FN", "TPR", "FPR", "Youden",
+		"added_TP", "added_FP", "jaccard", "only_first", "only_second")
+	row := func(kind string, u analysis.Union, jaccard, onlyFirst, onlySecond string) {
+		var members [3]string
+		for i, m := range u.Members {
+			members[i] = safetext.Cell(arm(m))
+		}
+		p := u.Profile
+		emit(kind, members[0], members[1], members[2], strconv.Itoa(p.TP), strconv.Itoa(p.FP), strconv.Itoa(p.TN), strconv.Itoa(p.FN),
+			decimal(p.TPR.Value), decimal(p.FPR.Value), decimal(p.Youden.Value),
+			strconv.Itoa(u.AddedTP), strconv.Itoa(u.AddedFP), jaccard, onlyFirst, onlySecond)
+	}
+	for _, p := range a.Pairs {
+		kind := "pair"
+		if isBestPair(a, p) {
+			kind = "best_pair"
+		}
+		row(kind, p.Union, decimal(p.Jaccard), strconv.Itoa(p.OnlyA), strconv.Itoa(p.OnlyB))
+	}
+	for _, u := range a.Thirds {
+		row("third", u, "", "", "")
+	}
+}
+
+func isBestPair(a *analysis.Analysis, p analysis.Pair) bool {
+	return a.BestPair != nil && slices.Equal(a.BestPair.Members, p.Union.Members)
+}
+
+func ablationRows(a *analysis.Analysis, emit emitter) {
+	emit("ablation", "ranking_moved", "metric", "rank", "scanner", "score", "score_CI_lo", "score_CI_hi")
+	for _, ab := range a.Ablations {
+		if !ab.Applicable {
+			continue
+		}
+		for _, r := range ab.Ranking {
+			rank := ""
+			if r.Score.Value.Defined {
+				rank = strconv.Itoa(r.Rank)
+			}
+			emit(ab.Name, truth(ab.Moved), ab.Metric, rank, safetext.Cell(r.Tool),
+				decimal(r.Score.Value), decimal(r.Score.Low), decimal(r.Score.High))
+		}
+	}
+}

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"stockade.example/stockade/internal/bench/analysis"
 	"stockade.example/stockade/internal/bench/report/figure"
@@ -86,17 +87,17 @@ func heatmap(a *analysis.Analysis) figure.Heatmap {
 	for i, t := range tools {
 		h.Columns = append(h.Columns, fmt.Sprintf("%d. %s", i+1, t.Name))
 	}
-	h.Good = panel(a, tools, trialClass{
+	h.Good = panel(a, tools, caseClass{
 		title: "Attacks caught", starred: true,
 		size:  func(c analysis.Category) int { return c.Attacks },
 		share: func(p analysis.Profile) figure.Share { return figure.Share{Count: p.TP, Of: p.TP + p.FN} },
 	})
-	h.Bad = panel(a, tools, trialClass{
+	h.Bad = panel(a, tools, caseClass{
 		title: "False alarms",
 		size:  func(c analysis.Category) int { return c.Benign },
 		share: func(p analysis.Profile) figure.Share { return figure.Share{Count: p.FP, Of: p.FP + p.TN} },
 	})
-	if categorised(a) && slices.ContainsFunc(a.Categories, func(c analysis.Category) bool { return c.TooSmall && c.Attacks > 0 }) {
+	if slices.ContainsFunc(h.Good.Rows, func(r figure.Row) bool { return strings.HasSuffix(r.Name, " *") }) {
 		h.Notes = append(h.Notes, "* Too few attacks to judge.")
 	}
 	if len(tools) < len(a.Tools) {
@@ -106,15 +107,15 @@ func heatmap(a *analysis.Analysis) figure.Heatmap {
 	return h
 }
 
-// A trialClass is attacks or benign cases, as a heatmap counts them.
-type trialClass struct {
+// A caseClass is attacks or benign cases, as a heatmap counts them.
+type caseClass struct {
 	title   string
 	starred bool // whether to mark the categories that are too small
 	size    func(analysis.Category) int
 	share   func(analysis.Profile) figure.Share
 }
 
-func panel(a *analysis.Analysis, tools []*analysis.Tool, class trialClass) figure.Panel {
+func panel(a *analysis.Analysis, tools []*analysis.Tool, class caseClass) figure.Panel {
 	var shown []int
 	for i, c := range a.Categories {
 		if class.size(c) > 0 {
@@ -134,7 +135,8 @@ func panel(a *analysis.Analysis, tools []*analysis.Tool, class trialClass) figur
 		}
 		p.Rows = append(p.Rows, row)
 	}
-	if categorised(a) {
+	// A lone category would only repeat the total.
+	if len(shown) > 1 {
 		for _, i := range shown {
 			label := categoryName(a.Categories[i].Name)
 			if class.starred && a.Categories[i].TooSmall {
@@ -143,8 +145,6 @@ func panel(a *analysis.Analysis, tools []*analysis.Tool, class trialClass) figur
 			add(label, func(p *analysis.Point) analysis.Profile { return p.Categories[i] })
 		}
 	}
-	if len(p.Rows) != 1 {
-		add("All cases", func(p *analysis.Point) analysis.Profile { return p.All })
-	}
+	add("All cases", func(p *analysis.Point) analysis.Profile { return p.All })
 	return p
 }

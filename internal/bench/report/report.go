@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"stockade.example/stockade/internal/bench/analysis"
 )
@@ -25,18 +27,32 @@ type file struct {
 	write func(io.Writer) error
 }
 
+const findings = "FINDINGS.md"
+
+var csvFiles = []csvFile{
+	{"detection_profiles.csv", profileRows},
+	{"statistical_tests.csv", testRows},
+	{"oc_curve_data.csv", curveRows},
+	{"aoql.csv", aoqlRows},
+	{"complementarity.csv", unionRows},
+	{"mistakes.csv", mistakeRows},
+	{"operating_points.csv", pointRows},
+	{"categories.csv", categoryRows},
+	{"ablations.csv", ablationRows},
+}
+
+// Writes reports whether a report has a file of that name, in any letter case.
+func Writes(name string) bool {
+	return strings.EqualFold(name, Page) || strings.EqualFold(name, findings) ||
+		slices.ContainsFunc(csvFiles, func(f csvFile) bool { return strings.EqualFold(name, f.name) })
+}
+
 // files are the same for every table, so that a rerun leaves nothing stale.
 func files(a *analysis.Analysis, source string) []file {
 	doc := compose(a, filepath.Base(source))
-	all := []file{
-		{Page, doc.html},
-		{"FINDINGS.md", doc.markdown},
-		csvFile("detection_profiles.csv", a, profileRows),
-		csvFile("statistical_tests.csv", a, testRows),
-		csvFile("oc_curve_data.csv", a, curveRows),
-		csvFile("aoql.csv", a, aoqlRows),
-		csvFile("complementarity.csv", a, unionRows),
-		csvFile("mistakes.csv", a, mistakeRows),
+	all := []file{{Page, doc.html}, {findings, doc.markdown}}
+	for _, f := range csvFiles {
+		all = append(all, file{f.name, func(w io.Writer) error { return f.write(w, a) }})
 	}
 	for _, p := range doc.pictures() {
 		svg := func(w io.Writer) error {

@@ -14,7 +14,7 @@ func ranking(a *analysis.Analysis) []block {
 	if timed {
 		head = append(head, "Median seconds")
 	}
-	best := tabulate(a.Tools, "detection_profiles.csv", head, func(t *analysis.Tool) []cell {
+	best := tabulate(a.Tools, "operating_points.csv", head, func(t *analysis.Tool) []cell {
 		p := t.Best.All
 		area := numeric(number(t.AUC))
 		if t.FromScores {
@@ -22,7 +22,7 @@ func ranking(a *analysis.Analysis) []block {
 		}
 		row := []cell{pointCell(t.Best), rate(p.TPR, p.TP, p.FN), rate(p.FPR, p.FP, p.TN), estimate(p.Youden, number), area, gapsCell(p)}
 		if timed {
-			row = append(row, numeric(number(t.Best.MedianSeconds)))
+			row = append(row, numeric(digits(t.Best.MedianSeconds)))
 		}
 		return row
 	})
@@ -31,7 +31,7 @@ func ranking(a *analysis.Analysis) []block {
 
 	repeated := slices.DeleteFunc(rankedPoints(a), func(p *analysis.Point) bool { return p.Repeated == 0 })
 	if len(repeated) > 0 {
-		runs := tabulate(repeated, "", []string{"Tool", "Cases run more than once", "Whose runs disagreed"}, func(p *analysis.Point) []cell {
+		runs := tabulate(repeated, "operating_points.csv", []string{"Tool", "Cases run more than once", "Whose runs disagreed"}, func(p *analysis.Point) []cell {
 			return []cell{pointCell(p), numeric(count(p.Repeated)), numeric(count(p.Split))}
 		})
 		runs.Heading = "Repeated runs"
@@ -70,10 +70,14 @@ func curves(a *analysis.Analysis) []block {
 	sampling.Heading = "What gets through, at every operating point"
 	sampling.Text = "AOQL is the worst average share of attacks that leaves in accepted lots. " +
 		"Read it beside Pa(0): a tool that flags everything has a perfect AOQL, and accepts no clean lot."
+	tolerance := "one flag rejects it"
+	if c := a.Options.Accept; c > 0 {
+		tolerance = count(c+1) + " flags reject it"
+	}
 	return []block{{
 		Text: fmt.Sprintf("The ROC curve shows what each catch costs in false alarms; the top left is best. "+
-			"The operating characteristic (OC) curve shows how often a lot of %s is accepted, when at most %s may be flagged; "+
-			"a good tool starts high and falls fast.", plural(a.Options.LotSize, "item"), count(a.Options.Accept)),
+			"The operating characteristic (OC) curve shows how often a lot of %s is accepted, when %s; "+
+			"a good tool starts high and falls fast.", plural(a.Options.LotSize, "item"), tolerance),
 		Pictures: []picture{{"roc", rocChart(a).Figure()}, {"oc_curves", ocChart(a).Figure()}},
 	}, sampling}
 }
@@ -109,6 +113,9 @@ func ablations(a *analysis.Analysis) []block {
 		return []cell{{Text: ab.Name, Detail: ab.Metric}, numeric(verdict), {Lines: few(places, shown)}, {Text: sentence(ab.Note)}}
 	})
 	b.Text = "Does the ranking survive a different choice in the analysis?"
+	if len(a.Tools) > shown {
+		b.Note = fmt.Sprintf("The first %d tools are listed. ablations.csv has them all.", shown)
+	}
 	return []block{b}
 }
 
@@ -129,7 +136,7 @@ func power(a *analysis.Analysis) []block {
 		return []block{needed}
 	}
 	head := []string{"Category", "Attacks", "Benign cases", "Smallest detectable gap", "Enough to judge?"}
-	sizes := tabulate(a.Categories, "", head, func(c analysis.Category) []cell {
+	sizes := tabulate(a.Categories, "categories.csv", head, func(c analysis.Category) []cell {
 		verdict := "yes"
 		switch {
 		case c.Attacks == 0:

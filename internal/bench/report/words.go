@@ -52,9 +52,9 @@ func percent(v stats.Value) string {
 	switch {
 	case !v.Defined:
 		return undefined
-	case v.X > 0 && v.X < 0.001:
+	case v.X > 0 && v.X < 0.0005:
 		return "<0.1%"
-	case v.X > 0.999 && v.X < 1:
+	case v.X >= 0.9995 && v.X < 1:
 		return ">99.9%"
 	}
 	return strings.TrimSuffix(fmt.Sprintf("%.1f", 100*v.X), ".0") + "%"
@@ -71,14 +71,19 @@ func number(v stats.Value) string {
 	return strings.Replace(s, "-", "−", 1)
 }
 
-func probability(v stats.Value) string {
-	switch {
-	case !v.Defined:
+// digits gives three significant ones.
+func digits(v stats.Value) string {
+	if !v.Defined {
 		return undefined
-	case v.X < 1e-300: // it may have underflowed to zero
-		return "<1e-300"
 	}
 	return strconv.FormatFloat(v.X, 'g', 3, 64)
+}
+
+func probability(v stats.Value) string {
+	if v.Defined && v.X < 1e-300 { // it may have underflowed to zero
+		return "<1e-300"
+	}
+	return digits(v)
 }
 
 // gap gives a difference between rates.
@@ -96,7 +101,7 @@ func span(e stats.Estimate, format func(stats.Value) string) string {
 
 func withSpan(e stats.Estimate, format func(stats.Value) string) string {
 	if s := span(e, format); s != "" {
-		return format(e.Value) + ", 95% interval " + s
+		return format(e.Value) + " (95% interval " + s + ")"
 	}
 	return format(e.Value)
 }
