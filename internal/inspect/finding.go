@@ -8,6 +8,7 @@ type Class string
 // The classes of finding.
 const (
 	Secret  Class = "secret"
+	Shell   Class = "shell"
 	Address Class = "address"
 )
 
