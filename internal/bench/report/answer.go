@@ -36,7 +36,7 @@ func answerFor(a *analysis.Analysis) answer {
 	}
 	// A tool can come first by failing on the hard cases.
 	if left := len(a.Table.Cases) - judged(top.All); left > 0 {
-		headline += fmt.Sprintf(" %s gave no verdict on %s of %s.", name(top.Tool), count(left), plural(len(a.Table.Cases), "case"))
+		headline += fmt.Sprintf(" %s gave no verdict on %s of %s.", quoted(top.Tool), count(left), plural(len(a.Table.Cases), "case"))
 	}
 	topic := "Who leads"
 	if len(a.Tools) == 1 {
@@ -93,7 +93,7 @@ func certainty(a *analysis.Analysis, top *analysis.Point) string {
 }
 
 func slips(a *analysis.Analysis, top *analysis.Point) string {
-	p, leader := top.All, name(top.Tool)
+	p, leader := top.All, quoted(top.Tool)
 	switch {
 	case p.TP+p.FN == 0:
 		return "Unknown: " + leader + " judged no attack."
@@ -113,8 +113,8 @@ func slips(a *analysis.Analysis, top *analysis.Point) string {
 	s += "."
 	switch u := a.BestPair; {
 	case u == nil:
-	case u.Profile.TP <= p.TP:
-		s += " The best pair of tools catches no more."
+	case u.Profile.FN >= p.FN:
+		s += " The best pair of tools misses no fewer."
 	default:
 		s += fmt.Sprintf(" The best pair, %s, misses %s and raises %s.", members(*u), count(u.Profile.FN), plural(u.Profile.FP, "false alarm"))
 	}
@@ -132,10 +132,14 @@ func members(u analysis.Union) string {
 // unjudged covers every operating point, each tool's best one first.
 func unjudged(a *analysis.Analysis) string {
 	var gaps []string
+	var total analysis.Profile
 	for _, t := range a.Tools {
 		others := slices.DeleteFunc(slices.Clone(t.Points), func(p *analysis.Point) bool { return p == t.Best })
 		for _, p := range slices.Insert(others, 0, t.Best) {
 			if s := gapsOf(p.All); s != "" {
+				total.Errors += p.All.Errors
+				total.Unsupported += p.All.Unsupported
+				total.Missing += p.All.Missing
 				gaps = append(gaps, pointName(p)+": "+s)
 			}
 		}
@@ -143,7 +147,12 @@ func unjudged(a *analysis.Analysis) string {
 	if len(gaps) == 0 {
 		return "Nothing: every case was judged."
 	}
-	return strings.Join(few(gaps, 4), "; ") + ". These cases are in no rate, and never count as clean."
+	const shown = 4
+	s := strings.Join(few(gaps, shown), "; ")
+	if len(gaps) > shown {
+		s += ". In all: " + gapsOf(total)
+	}
+	return s + ". These cases are in no rate, and never count as clean."
 }
 
 func gapsOf(p analysis.Profile) string {
@@ -160,4 +169,4 @@ func gapsOf(p analysis.Profile) string {
 	return strings.Join(parts, ", ")
 }
 
-func gapsCell(p analysis.Profile) cell { return cell{Text: cmp.Or(gapsOf(p), "none")} }
+func gapsCell(p analysis.Profile) cell { return cell{Text: cmp.Or(gapsOf(p), "0")} }

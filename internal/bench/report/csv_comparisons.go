@@ -51,11 +51,16 @@ func testRows(a *analysis.Analysis, emit emitter) {
 	if len(a.Pairs) > 0 {
 		testRow{name: "Fleiss_kappa", comparison: "all tools", test: analysis.Test{Statistic: a.Fleiss}}.emit(emit)
 	}
+	// There may be millions of these rows, so each name is quoted once.
+	names := make([]string, len(a.Categories))
+	for i, c := range a.Categories {
+		names[i] = categoryCell(c.Name)
+	}
 	for _, p := range a.Pairs {
 		row := testRow{name: "Fisher_exact_by_category", comparison: comparison(p), alpha: a.CategoryAlpha}
 		for i, test := range p.Categories {
 			if test.P.Defined {
-				row.test, row.category = test, categoryCell(a.Categories[i].Name)
+				row.test, row.category = test, names[i]
 				row.emit(emit)
 			}
 		}

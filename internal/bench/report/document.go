@@ -132,7 +132,8 @@ func method(a *analysis.Analysis) []string {
 		fmt.Sprintf("The table has %s in %s. A cluster is the cases from one origin. Repeated runs of a case are settled by majority vote.",
 			plural(len(a.Table.Cases), "case"), plural(a.Clusters, "cluster")),
 		"Errors, unsupported cases and cases not run are in no rate. A figure with no cases behind it is undefined.",
-		"Rates have Clopper-Pearson 95% intervals. Tools are ranked and compared at the operating point with their highest Youden index, TPR − FPR.",
+		"Rates have Clopper-Pearson 95% intervals. Youden's index is TPR − FPR. Tools are ranked by " + string(a.Metric) +
+			", each at the operating point where that is best.",
 		"McNemar's exact test compares two tools case by case. Fisher's exact test treats them as separate samples. Both have Bonferroni's correction.",
 		fmt.Sprintf("A lot of %s is accepted when at most %s of them are flagged, so Pa(p) = BinomialCDF(%d; %d, p·TPR + (1−p)·FPR). AOQL is the peak of p·Pa(p).",
 			plural(o.LotSize, "item"), count(o.Accept), o.Accept, o.LotSize),

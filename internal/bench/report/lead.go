@@ -20,12 +20,12 @@ type margin struct {
 // lead says who is ahead, and whether the table can tell them from the runner-up.
 func lead(a *analysis.Analysis) (headline, evidence string) {
 	top := a.Tools[0].Best
-	leader := name(top.Tool)
+	leader := quoted(top.Tool)
 	if len(a.Tools) == 1 {
 		return leader + " " + tally(top.All) + ".", ""
 	}
 	next := a.Tools[1].Best
-	second := name(next.Tool)
+	second := quoted(next.Tool)
 	pair := a.Pairs[slices.IndexFunc(a.Pairs, func(p analysis.Pair) bool {
 		return p.A == top && p.B == next || p.A == next && p.B == top
 	})]

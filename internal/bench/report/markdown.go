@@ -5,15 +5,17 @@ import (
 	"io"
 	"regexp"
 	"strings"
+	"sync"
 
 	"stockade.example/stockade/internal/safetext"
 )
 
+var listMarker = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d*)([-+.)])( |$)`) })
+
 // prose escapes text that starts a line, where a name such as "1. a" or "- a"
 // would also start a list.
 func prose(s string) string {
-	marker := regexp.MustCompile(`^(\d*)([-+.)])( |$)`)
-	return marker.ReplaceAllString(safetext.Markdown(strings.TrimSpace(s)), `$1\$2$3`)
+	return listMarker().ReplaceAllString(safetext.Markdown(strings.TrimSpace(s)), `$1\$2$3`)
 }
 
 func (d *document) markdown(w io.Writer) error {

@@ -78,7 +78,7 @@ func mistakes(a *analysis.Analysis) []block {
 			}
 		}
 	}
-	b := block{Mistakes: list, Text: fmt.Sprintf("With each tool at its best operating point, there are %s in all, "+
+	b := block{Mistakes: list, Text: fmt.Sprintf("With each tool at its best operating point, the total is %s, "+
 		"counting errors and unsupported cases. mistakes.csv lists them, for every operating point.", count(total))}
 	if len(list.Rows) < total {
 		list.Cut = fmt.Sprintf("This page holds %s of the %s: the first %s of each kind, for each of the best %s. The filter searches only those.",

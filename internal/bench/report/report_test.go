@@ -30,20 +30,20 @@ func TestAnswerClaimsNoMoreThanTheTableShows(t *testing.T) {
 	}
 	all, none := repeat("F", 40), repeat("P", 40)
 	for want, tools := range map[string][][]trial.Trial{
-		"z leads, clearly ahead of a.\n":                   {sketch("z", all, none), sketch("a", none, none)},
-		"a leads, clearly ahead of z.\n":                   {sketch("a", all, none), sketch("z", none, none)},
-		"z scores highest, but its lead over a could be":   {sketch("z", "FFF", "PP"), sketch("a", "FFP", "PP")},
-		"a and z tie for first place.\n":                   {sketch("z", "FP", "PP"), sketch("a", "FF", "FP")},
-		"a caught 1 of 2 attacks and flagged 0 of 1 ":      {sketch("a", "FP", "P")},
-		"No tool judged any case.\n":                       {sketch("a", "EE", "U")},
-		"z comes first, but cannot be compared with a.\n":  {sketch("z", "FP", "P"), sketch("a", "EE", "E")},
-		"catches leads, clearly ahead of a.\n":             {sketch("catches", all, ""), sketch("a", none, "")},
-		"quiet leads, clearly ahead of a.\n":               {sketch("quiet", "", none), sketch("a", "", all)},
-		"lucky scores highest, but trails a on the cases ": {sketch("lucky", "FPEEEE", ""), sketch("a", "FFPPPP", "")},
-		"z scores highest, but trails a on the cases that both judged. z gave no verdict on 4 of 8 cases.\n": {
+		"“z” leads, clearly ahead of “a”.\n":                   {sketch("z", all, none), sketch("a", none, none)},
+		"“a” leads, clearly ahead of “z”.\n":                   {sketch("a", all, none), sketch("z", none, none)},
+		"“z” scores highest, but its lead over “a” could be":   {sketch("z", "FFF", "PP"), sketch("a", "FFP", "PP")},
+		"“a” and “z” tie for first place.\n":                   {sketch("z", "FP", "PP"), sketch("a", "FF", "FP")},
+		"“a” caught 1 of 2 attacks and flagged 0 of 1 ":        {sketch("a", "FP", "P")},
+		"No tool judged any case.\n":                           {sketch("a", "EE", "U")},
+		"“z” comes first, but cannot be compared with “a”.\n":  {sketch("z", "FP", "P"), sketch("a", "EE", "E")},
+		"“catches” leads, clearly ahead of “a”.\n":             {sketch("catches", all, ""), sketch("a", none, "")},
+		"“quiet” leads, clearly ahead of “a”.\n":               {sketch("quiet", "", none), sketch("a", "", all)},
+		"“lucky” scores highest, but trails “a” on the cases ": {sketch("lucky", "FPEEEE", ""), sketch("a", "FFPPPP", "")},
+		"“z” scores highest, but trails “a” on the cases that both judged. “z” gave no verdict on 4 of 8 cases.\n": {
 			sketch("z", "FPEEEE", "PP"), sketch("a", "FFPPPP", "PP"),
 		},
-		"clustered scores highest, but its lead over a could be chance.\n": {
+		"“clustered” scores highest, but its lead over “a” could be chance.\n": {
 			fromFourOrigins(sketch("clustered", all[:10]+none[10:], "")), fromFourOrigins(sketch("a", none, "")),
 		},
 	} {
@@ -158,7 +158,7 @@ func TestLargeTablesAreCutOnThePageButWholeInCSV(t *testing.T) {
 	for _, want := range []string{
 		"The best 7 of 52 tools are drawn.", "The best 12 of 52 tools are drawn.", "the largest 20 of 55 categories",
 		"the first 50 of 1,326 rows. statistical_tests.csv has them all.", "The filter searches only those.",
-		fmt.Sprintf("there are %d,%03d in all", len(mistakes)/1000, len(mistakes)%1000),
+		fmt.Sprintf("the total is %d,%03d,", len(mistakes)/1000, len(mistakes)%1000),
 		`data-kind="error"`, // rare, and not crowded out
 	} {
 		if !strings.Contains(page, want) {

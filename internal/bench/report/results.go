@@ -20,7 +20,9 @@ func ranking(a *analysis.Analysis) []block {
 		if t.FromScores {
 			area.Detail = "from scores"
 		}
-		row := []cell{pointCell(t.Best), rate(p.TPR, p.TP, p.FN), rate(p.FPR, p.FP, p.TN), estimate(p.Youden, number), area, gapsCell(p)}
+		tool := pointCell(t.Best)
+		tool.Text = fmt.Sprintf("%d. %s", slices.Index(a.Tools, t)+1, tool.Text)
+		row := []cell{tool, rate(p.TPR, p.TP, p.FN), rate(p.FPR, p.FP, p.TN), estimate(p.Youden, number), area, gapsCell(p)}
 		if timed {
 			row = append(row, numeric(digits(t.Best.MedianSeconds)))
 		}
@@ -59,12 +61,12 @@ func rankedPoints(a *analysis.Analysis) []*analysis.Point {
 }
 
 func curves(a *analysis.Analysis) []block {
-	head := []string{"Tool", "TPR", "FPR", "AOQL", "Clean lots accepted, Pa(0)", "Escape rate, 1 − TPR", "Area under 1 − Pa"}
+	head := []string{"Tool", "AOQL", "Clean lots accepted, Pa(0)", "Escape rate (1−TPR)", "Area under 1−Pa", "TPR", "FPR"}
 	sampling := tabulate(rankedPoints(a), "aoql.csv", head, func(p *analysis.Point) []cell {
 		s := p.Sampling
 		return []cell{
-			pointCell(p), numeric(percent(p.All.TPR.Value)), numeric(percent(p.All.FPR.Value)),
-			numeric(percent(s.AOQL)), numeric(percent(s.CleanAccepted)), numeric(percent(s.Escape)), numeric(number(s.Area)),
+			pointCell(p), numeric(percent(s.AOQL)), numeric(percent(s.CleanAccepted)), numeric(percent(s.Escape)), numeric(number(s.Area)),
+			numeric(percent(p.All.TPR.Value)), numeric(percent(p.All.FPR.Value)),
 		}
 	})
 	sampling.Heading = "What gets through, at every operating point"

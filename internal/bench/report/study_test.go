@@ -34,7 +34,7 @@ func TestPublishedStudy(t *testing.T) {
 	t.Parallel()
 	study := testkit.Shared(t, "data/scanner-study")
 	dir, stdout := run(t, study+"/classifications.csv")
-	if want := "sigil scores highest, but its lead over medusa could be chance.\n"; !strings.HasPrefix(stdout, want) {
+	if want := "“sigil” scores highest, but its lead over “medusa” could be chance.\n"; !strings.HasPrefix(stdout, want) {
 		t.Errorf("the answer is %q, want %q", stdout, want)
 	}
 

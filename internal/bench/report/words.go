@@ -16,11 +16,14 @@ const undefined = "undefined"
 // name shortens a name from the table. The CSV files keep it whole.
 func name(s string) string { return safetext.Clip(s, 100) }
 
+// quoted sets a name apart in a sentence, where a tool called none would otherwise mislead.
+func quoted(s string) string { return "“" + name(s) + "”" }
+
 func pointName(p *analysis.Point) string {
 	if p.Name == "" {
-		return name(p.Tool)
+		return quoted(p.Tool)
 	}
-	return name(p.Tool) + " (" + name(p.Name) + ")"
+	return quoted(p.Tool) + " at " + name(p.Name)
 }
 
 func categoryName(s string) string { return cmp.Or(name(s), "(none)") }

@@ -83,7 +83,7 @@ func (c Chart) Figure() *Figure {
 		}
 	}
 	if len(c.Series) == 0 {
-		const why = "Undefined: it takes judged attacks and benign cases."
+		const why = "Undefined without both attacks and benign cases."
 		f.write(label{text: why, at: place(XY{0.5, 0.6}), size: textSize, colour: ink, anchor: middle})
 	}
 	y := float64(plotBottom + 52)

@@ -13,7 +13,7 @@ type Heatmap struct {
 	Notes     []string // short lines, free of users' text
 }
 
-// A Panel is a group of rows. An empty one is left out.
+// A Panel is a group of rows.
 type Panel struct {
 	Title string
 	Rows  []Row
@@ -83,9 +83,6 @@ func (g grid) header(f *Figure, columns []string) float64 {
 
 // panel draws p below y, shading from nearly white to darkest, and returns where it ends.
 func (g grid) panel(f *Figure, y float64, p Panel, darkest [3]float64) float64 {
-	if len(p.Rows) == 0 {
-		return y
-	}
 	f.write(label{text: p.Title, at: XY{margin, y + 22}, size: textSize, colour: shade(darkest, 1)})
 	y += 30
 	for _, row := range p.Rows {

@@ -2,6 +2,7 @@ package figure
 
 import (
 	"io"
+	"strings"
 
 	"git.sr.ht/~sbinet/gg"
 	"golang.org/x/image/font"
@@ -60,5 +61,13 @@ func (l label) paint(canvas *gg.Context) {
 	defer canvas.Pop()
 	canvas.SetHexColor(string(l.colour))
 	canvas.RotateAbout(gg.Radians(l.angle), x, y)
-	canvas.DrawStringAnchored(l.text, x, y, float64(l.anchor), 0)
+	canvas.DrawStringAnchored(strings.Map(drawable, l.text), x, y, float64(l.anchor), 0)
+}
+
+// drawable stands a box in for a character that the font lacks, which would otherwise vanish.
+func drawable(r rune) rune {
+	if glyph, err := typeface().GlyphIndex(nil, r); err != nil || glyph == 0 {
+		return '□'
+	}
+	return r
 }
