@@ -1,6 +1,6 @@
 // Package figure lays out a report's charts once, and renders them as SVG or PNG.
 //
-// It draws through gg because linking gonum/plot adds 7 MB to the resident
+// It draws through gg because linking gonum/plot adds 4 to 7 MB to the resident
 // memory of every command, the guard included.
 package figure
 
