@@ -124,7 +124,10 @@ func (a *analyser) clusteredBootstrap() Ablation {
 	if !a.clustered() {
 		return Ablation{Name: name, Note: "Every case is a cluster of its own, so the two bootstraps are the same."}
 	}
-	const change = "Here a tool ranks below another only if their intervals are apart, and whole clusters are resampled instead of cases."
+	change := "Here a tool ranks below another only if their intervals are apart, and whole clusters are resampled instead of cases."
+	if a.fewOrigins() {
+		change += " " + tooFewOrigins
+	}
 	return contrast(name, change, a.Metric,
 		a.rankApart(func(t *Tool) stats.Estimate { return t.Plain }),
 		a.rankApart(func(t *Tool) stats.Estimate { return t.Clustered }))

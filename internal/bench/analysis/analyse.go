@@ -114,6 +114,24 @@ func (a *analyser) indexCases() {
 // clustered reports whether any two cases share an origin.
 func (a *analyser) clustered() bool { return a.Clusters < len(a.Table.Cases) }
 
+// fewOrigins reports whether the attacks or the benign cases share clusters
+// that are worth under enoughClusters of equal size, by Kish's formula. A plain
+// count would let many lone cases hide one cluster that holds all the rest.
+func (a *analyser) fewOrigins() bool {
+	var squares [2]int
+	for _, cases := range a.byCluster {
+		var size [2]int
+		for _, i := range cases {
+			size[a.class[i]]++
+		}
+		for c, n := range size {
+			squares[c] += n * n
+		}
+	}
+	few := func(n, squares int) bool { return squares > n && n*n < enoughClusters*squares }
+	return a.Clusters < enoughClusters || few(a.Attacks, squares[attack]) || few(a.Benign, squares[benign])
+}
+
 func (a *analyser) measurePower() {
 	a.Power = Power{Detection: stats.Detectable(a.Attacks), FalseAlarms: stats.Detectable(a.Benign)}
 	gaps := []float64{0.05, 0.1, 0.2, 0.3, a.Options.Difference}

@@ -17,7 +17,10 @@ const (
 	enoughClusters = 20
 )
 
-const needsTwoTools = "It takes two tools that judged cases to tell."
+const (
+	needsTwoTools = "It takes two tools that judged cases to tell."
+	tooFewOrigins = "The clusters are too few or too unequal to resample well, so the clustered intervals may be too narrow."
+)
 
 func decide(supported, refuted bool) Status {
 	switch {
@@ -90,7 +93,7 @@ func (a *analyser) toolsDiffer() Hypothesis {
 func (a *analyser) clusteringIsHarmless() Hypothesis {
 	h := Hypothesis{
 		Claim: "Clustering does not distort the estimates.",
-		Criterion: fmt.Sprintf("Supported if there are at least %d clusters and no tool's clustered bootstrap interval is over %g times "+
+		Criterion: fmt.Sprintf("Supported if there are at least %d clusters, allowing for unequal sizes, and no tool's clustered bootstrap interval is over %g times "+
 			"as wide as its plain one. Refuted if one is over %g times as wide.", enoughClusters, harmlessRatio, harmfulRatio),
 	}
 	if !a.clustered() {
@@ -106,13 +109,16 @@ func (a *analyser) clusteringIsHarmless() Hypothesis {
 	ratio := func(t *Tool) float64 { return t.Clustered.Width().X / t.Plain.Width().X }
 	slices.SortStableFunc(tools, func(x, y *Tool) int { return cmp.Compare(ratio(y), ratio(x)) })
 	widest := ratio(tools[0])
-	h.Status = decide(widest <= harmlessRatio && a.Clusters >= enoughClusters, widest > harmfulRatio)
+	h.Status = decide(widest <= harmlessRatio && !a.fewOrigins(), widest > harmfulRatio)
 	var lines []string
 	for _, t := range tools {
 		lines = append(lines, fmt.Sprintf("For %s the clustered interval is %.2f times as wide as the plain one (%.3f against %.3f).",
 			t.Name, ratio(t), t.Clustered.Width().X, t.Plain.Width().X))
 	}
 	summary := fmt.Sprintf("The %d cases fall in %s.", len(a.Table.Cases), count(a.Clusters, "cluster"))
+	if a.fewOrigins() {
+		summary += " " + tooFewOrigins
+	}
 	h.Evidence = append([]string{summary}, abridge(lines)...)
 	return h
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"stockade.example/stockade/internal/bench/stats"
 )
 
 const (
@@ -37,9 +39,10 @@ func (a *analyser) twofold(tools []*Tool) (Status, []string) {
 	var lines []string
 	for i, t := range tools {
 		// AOQL falls as either rate rises, so the rates' bounds give its own.
-		p, s := t.Best.All, t.Best.Sampling
-		low[i], _ = a.plan(p.TPR.High, p.FPR.High).AOQL()
-		high[i], _ = a.plan(p.TPR.Low, p.FPR.Low).AOQL()
+		tpr, fpr := a.clusteredRates(t.Best)
+		low[i], _ = a.plan(tpr.High, fpr.High).AOQL()
+		high[i], _ = a.plan(tpr.Low, fpr.Low).AOQL()
+		s := t.Best.Sampling
 		line := fmt.Sprintf("The AOQL of %s is %.3g (%.3g to %.3g), with Pa(0) %.3f", t.Name, s.AOQL.X, low[i], high[i], s.CleanAccepted.X)
 		if !usable(t) {
 			line += ": it rejects most clean lots, so a low AOQL is no merit"
@@ -57,6 +60,17 @@ func (a *analyser) twofold(tools []*Tool) (Status, []string) {
 	}
 	status := decide(shown, !possible)
 	return status, append([]string{fmt.Sprintf("A twofold difference in AOQL is %s.", status)}, abridge(lines)...)
+}
+
+// clusteredRates returns a point's rates, with intervals that allow for clusters.
+func (a *analyser) clusteredRates(p *Point) (tpr, fpr stats.Estimate) {
+	var hits, alarms stats.ClusteredRate
+	for _, cases := range a.byCluster {
+		c := a.confusionOf(p, cases)
+		hits.Add(c.TP, c.FN)
+		alarms.Add(c.FP, c.TN)
+	}
+	return hits.Estimate(), alarms.Estimate()
 }
 
 // pairGain judges the claim that the best pair beats the best tool. The level

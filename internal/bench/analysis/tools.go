@@ -114,12 +114,21 @@ func (a *analyser) bootstrap(t *Tool) {
 	}
 	clusters := map[stats.Confusion]int{}
 	for _, cases := range a.byCluster {
-		var counts tally
-		for _, i := range cases {
-			counts[a.class[i]][t.Best.verdicts[i]]++
-		}
-		clusters[counts.confusion()]++
+		clusters[a.confusionOf(t.Best, cases)]++
 	}
 	t.Clustered = resample(clusters)
 	t.Plain = resample(map[stats.Confusion]int{{TP: 1}: all.TP, {FP: 1}: all.FP, {TN: 1}: all.TN, {FN: 1}: all.FN})
+	// A few clusters show too little spread, and one shows none. Sharing an
+	// origin must not make a figure look surer.
+	if t.Clustered.Width().X < t.Plain.Width().X {
+		t.Clustered = t.Plain
+	}
+}
+
+func (a *analyser) confusionOf(p *Point, cases []int) stats.Confusion {
+	var counts tally
+	for _, i := range cases {
+		counts[a.class[i]][p.verdicts[i]]++
+	}
+	return counts.confusion()
 }

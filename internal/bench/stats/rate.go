@@ -11,14 +11,39 @@ func Proportion(k, n int) Estimate {
 	if n == 0 {
 		return Estimate{}
 	}
+	return clopperPearson(k, n, 1)
+}
+
+// clopperPearson counts each case as the given share of an independent one.
+func clopperPearson(k, n int, share float64) Estimate {
+	hits, rest := float64(k)*share, float64(n-k)*share
 	low, high := 0.0, 1.0
 	if k > 0 {
-		low = mathext.InvRegIncBeta(float64(k), float64(n-k+1), Level/2)
+		low = mathext.InvRegIncBeta(hits, rest+1, Level/2)
 	}
 	if k < n {
-		high = mathext.InvRegIncBeta(float64(k+1), float64(n-k), 1-Level/2)
+		high = mathext.InvRegIncBeta(hits+1, rest, 1-Level/2)
 	}
 	return Estimate{Ratio(k, n), Of(low), Of(high)}
+}
+
+// A ClusteredRate is the share flagged of cases that come in clusters.
+type ClusteredRate struct {
+	gap Gap // against a tool that flags nothing
+}
+
+// Add counts one whole cluster.
+func (r *ClusteredRate) Add(flagged, passed int) {
+	r.gap.Add(Agreement{OnlyA: flagged, Neither: passed})
+}
+
+// Estimate returns the rate with Korn and Graubard's interval, which is
+// Clopper-Pearson's on counts cut to their effective size.
+func (r *ClusteredRate) Estimate() Estimate {
+	if r.gap.Total() == 0 {
+		return Estimate{}
+	}
+	return clopperPearson(r.gap.OnlyA, r.gap.Total(), r.gap.worth(critical(Level)))
 }
 
 // BinomialCDF is the chance of at most k successes in n trials of chance p.
