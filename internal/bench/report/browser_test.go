@@ -13,7 +13,6 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"stockade.example/stockade/internal/bench/report"
 	"stockade.example/stockade/internal/testkit"
 )
 
@@ -42,11 +41,9 @@ func evaluate[T any](ctx context.Context, t *testing.T, expression string) T {
 	return value
 }
 
-func TestPageInBrowser(t *testing.T) {
-	t.Parallel()
+// checkInBrowser takes the page of hostileTable.
+func checkInBrowser(t *testing.T, page string) {
 	ctx := browser(t)
-	dir, _ := run(t, hostileTable(t))
-	page := read(t, dir, report.Page)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case "/":

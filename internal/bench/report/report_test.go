@@ -130,6 +130,7 @@ func TestNamesStayText(t *testing.T) {
 		t.Error("FINDINGS.md has lost a name")
 	}
 	find(t, readCSV(t, dir, "mistakes.csv"), "'=1+1", "'=1+1", "error", hostile[6]+" three", hostile[6], "attack")
+	t.Run("in a browser", func(t *testing.T) { checkInBrowser(t, texts[report.Page]) })
 }
 
 func checkSVG(t *testing.T, name, text string) {
