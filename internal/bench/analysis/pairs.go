@@ -125,3 +125,11 @@ func (a *analyser) fleiss() stats.Value {
 func (a *analyser) toolsWhere(keep func(*Tool) bool) []*Tool {
 	return slices.DeleteFunc(slices.Clone(a.Tools), func(t *Tool) bool { return !keep(t) })
 }
+
+// Differ reports whether the two tools differ in one rate at level alpha, allowing for clusters.
+func (p Pair) Differ(rate Metric, alpha float64) bool {
+	if rate == FalseAlarmRate {
+		return p.gap.Benign.Leader(alpha) != 0
+	}
+	return p.gap.Attacks.Leader(alpha) != 0
+}

@@ -97,8 +97,10 @@ func slips(a *analysis.Analysis, top *analysis.Point) string {
 	switch {
 	case p.TP+p.FN == 0:
 		return "Unknown: " + leader + " judged no attack."
+	case p.FN == 0 && p.TP < a.Attacks:
+		return fmt.Sprintf("%s caught the %s that it judged, but gave no verdict on %s more.", leader, plural(p.TP, "attack"), count(a.Attacks-p.TP))
 	case p.FN == 0:
-		return leader + " missed none of the attacks that it judged."
+		return leader + " missed no attack."
 	}
 	s := fmt.Sprintf("%s missed %s (%s)", leader, plural(p.FN, "attack"), percent(top.Sampling.Escape))
 	if len(a.Categories) > 1 {
@@ -114,9 +116,9 @@ func slips(a *analysis.Analysis, top *analysis.Point) string {
 	switch u := a.BestPair; {
 	case u == nil:
 	case u.Profile.FN >= p.FN:
-		s += " The best pair of tools misses no fewer."
+		s += fmt.Sprintf(" The pair with the best score, %s, misses no fewer.", members(*u))
 	default:
-		s += fmt.Sprintf(" The best pair, %s, misses %s and raises %s.", members(*u), count(u.Profile.FN), plural(u.Profile.FP, "false alarm"))
+		s += fmt.Sprintf(" The pair with the best score, %s, misses %s and raises %s.", members(*u), count(u.Profile.FN), plural(u.Profile.FP, "false alarm"))
 	}
 	return s
 }

@@ -80,10 +80,9 @@ func rateMargin(a *analysis.Analysis, pair analysis.Pair) (m margin, ok bool) {
 	m = margin{test.Significant, wins < 0, fmt.Sprintf("McNemar's test gives a p-value of %s, where below %s is significant.",
 		probability(test.P), probability(known(a.Alpha)))}
 	// McNemar's test takes each case for an independent one.
-	overlap := top.Clustered.Low.X <= next.Clustered.High.X && next.Clustered.Low.X <= top.Clustered.High.X
-	if m.ahead && a.Clusters < len(a.Table.Cases) && overlap {
+	if m.ahead && !pair.Differ(a.Metric, a.Alpha) {
 		m.ahead = false
-		m.evidence += " But cases share origins, and intervals that allow for it do not set the two apart."
+		m.evidence += " But cases share origins, and a test that allows for it does not set the two apart."
 	}
 	return m, test.P.Defined
 }

@@ -28,6 +28,12 @@ func TestAnswerClaimsNoMoreThanTheTableShows(t *testing.T) {
 		}
 		return trials
 	}
+	fromOneOrigin := func(trials []trial.Trial) []trial.Trial {
+		for i := range trials {
+			trials[i].Cluster = "x"
+		}
+		return trials
+	}
 	all, none := repeat("F", 40), repeat("P", 40)
 	for want, tools := range map[string][][]trial.Trial{
 		"“z” leads, clearly ahead of “a”.\n":                   {sketch("z", all, none), sketch("a", none, none)},
@@ -42,6 +48,9 @@ func TestAnswerClaimsNoMoreThanTheTableShows(t *testing.T) {
 		"“lucky” scores highest, but trails “a” on the cases ": {sketch("lucky", "FPEEEE", ""), sketch("a", "FFPPPP", "")},
 		"“z” scores highest, but trails “a” on the cases that both judged. “z” gave no verdict on 4 of 8 cases.\n": {
 			sketch("z", "FPEEEE", "PP"), sketch("a", "FFPPPP", "PP"),
+		},
+		"“single” scores highest, but its lead over “a” could be chance.\n": {
+			fromOneOrigin(sketch("single", all+all+none, "")), fromOneOrigin(sketch("a", all+none+none, "")),
 		},
 		"“clustered” scores highest, but its lead over “a” could be chance.\n": {
 			fromFourOrigins(sketch("clustered", all[:10]+none[10:], "")), fromFourOrigins(sketch("a", none, "")),
