@@ -1,0 +1,90 @@
+package finance
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// tokens examines each run of letters and digits that holds a digit. Most text
+// has few, and all that we look for here has one, but for about one base58
+// string in ten thousand.
+func (s *scanner) tokens() {
+	text := s.text
+	for i := nextDigit(text, 0); i < len(text); i = nextDigit(text, i) {
+		start, end := i, i+1
+		for start > 0 && isAlnum(text[start-1]) {
+			start--
+		}
+		for end < len(text) && isAlnum(text[end]) {
+			end++
+		}
+		switch n := end - start; {
+		case n != 4 && n < minCardDigits:
+		case start == i && n <= maxCardDigits:
+			end = s.card(start, end)
+		case start+2 == i && n <= maxIBAN:
+			if after := s.iban(start); after > 0 {
+				end = after
+				break
+			}
+			fallthrough
+		default:
+			if n >= minWallet && n <= maxWallet {
+				s.wallet(start, end)
+			}
+		}
+		i = end
+	}
+}
+
+// nextDigit returns the index of the first digit from i on, or len(text).
+func nextDigit(text []byte, i int) int {
+	const ones = 0x0101010101010101
+	for ; i+8 <= len(text); i += 8 {
+		// Digits become 0 to 9: the only bytes left without a top bit by adding 118.
+		x := binary.LittleEndian.Uint64(text[i:]) ^ '0'*ones
+		if digits := ^(x&(0x7f*ones) + 118*ones | x) & (0x80 * ones); digits != 0 {
+			return i + bits.TrailingZeros64(digits)/8
+		}
+	}
+	for i < len(text) && !isDigit(text[i]) {
+		i++
+	}
+	return i
+}
+
+// at returns the byte at i, or 0 outside the text.
+func (s *scanner) at(i int) byte {
+	if i < 0 || i >= len(s.text) {
+		return 0
+	}
+	return s.text[i]
+}
+
+// digitsAt counts the digits that start at i, up to one more than a card has.
+func (s *scanner) digitsAt(i int) int {
+	n := 0
+	for n <= maxCardDigits && isDigit(s.at(i+n)) {
+		n++
+	}
+	return n
+}
+
+func isDigit(c byte) bool  { return c-'0' < 10 }
+func isUpper(c byte) bool  { return c-'A' < 26 }
+func isLower(c byte) bool  { return c-'a' < 26 }
+func isLetter(c byte) bool { return isLower(lower(c)) }
+func isAlnum(c byte) bool  { return isLetter(c) || isDigit(c) }
+func isHex(c byte) bool    { return isDigit(c) || lower(c)-'a' < 6 }
+
+// lower folds an ASCII letter and leaves a digit as it is.
+func lower(c byte) byte { return c | 0x20 }
+
+func all(text []byte, is func(byte) bool) bool {
+	for _, c := range text {
+		if !is(c) {
+			return false
+		}
+	}
+	return true
+}
