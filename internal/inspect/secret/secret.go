@@ -1,66 +1,95 @@
-// Package secret finds credentials in text.
+// Package secret finds credentials and other private data in text.
+//
+// Each view of a text is read once, looking only for keywords. A keyword hands
+// its place to one small recognizer, which reads the bytes around it.
 package secret
 
 import (
-	"bytes"
-	"cmp"
-	"regexp"
-	"slices"
-	"sync"
-
 	"stockade.example/stockade/internal/inspect"
+	"stockade.example/stockade/internal/inspect/finance"
+	"stockade.example/stockade/internal/inspect/unwrap"
 )
 
-// A rule's pattern is tried only where its prefix stands.
-type rule struct {
-	id, prefix string
-	pattern    func() *regexp.Regexp
+// shortestSecret is the length below which no rule matches.
+const shortestSecret = 6
+
+// A Scanner finds secrets. It is safe for concurrent use.
+type Scanner struct {
+	known [][]byte // the values of secret variables
 }
 
-func newRule(id, prefix, rest string) rule {
-	return rule{"secret." + id, prefix, sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("^" + regexp.QuoteMeta(prefix) + rest)
-	})}
+// NewScanner returns a Scanner that also knows the values of the secret
+// variables in environ, which has the form of os.Environ.
+func NewScanner(environ []string) *Scanner {
+	return &Scanner{known: secretValues(environ)}
 }
 
-var rules = []rule{
-	newRule("aws-access-key", "AKIA", `[A-Z0-9]{16}\b`),
-	newRule("github-token", "gh", `[pousr]_[A-Za-z0-9]{30,}`),
-	newRule("github-token", "github_pat_", `\w{40,}`),
-	newRule("gitlab-token", "glpat-", `[\w-]{20,}`),
-	newRule("slack-token", "xox", `[abprs]-\d[A-Za-z0-9-]{20,}`),
-	newRule("stripe-key", "sk_", `(?:live|test)_[A-Za-z0-9]{16,}`),
-	newRule("anthropic-key", "sk-ant-", `[\w-]{32,}`),
-	newRule("openai-key", "sk-proj-", `[\w-]{32,}`),
-	newRule("google-api-key", "AIza", `[\w-]{35}`),
-	newRule("private-key", "-----BEGIN ", `[A-Z ]{0,20}PRIVATE KEY-----\s[A-Za-z0-9+/=\s]{32,}`),
+// Scan returns the secrets in text, under any encoding that unwrap knows. Key
+// is the name of the JSON member or header that holds text, or nil.
+//
+// The matches are sorted and do not overlap. Each covers a whole secret but
+// not the name before it.
+func (s *Scanner) Scan(text, key []byte) []Match {
+	if len(text) < shortestSecret {
+		return nil
+	}
+	var found []Match
+	unread := unwrap.Walk(text, func(v *unwrap.View) {
+		first := len(found)
+		found = s.scanView(found, v.Text, key, v.Depth() == 0)
+		for i := first; i < len(found); i++ {
+			found[i].Start, found[i].End = v.Span(found[i].Start, found[i].End)
+		}
+	})
+	for _, f := range unread {
+		found = append(found, Match{Finding: f, Kind: Unread, basis: byForm})
+	}
+	return resolve(found)
 }
 
 // Scan returns the secrets in text, in order and without overlaps.
 func Scan(text []byte) []inspect.Finding {
 	var found []inspect.Finding
-	for _, r := range rules {
-		for at := 0; ; {
-			n := bytes.Index(text[at:], []byte(r.prefix))
-			if n < 0 {
-				break
-			}
-			at += n
-			match := r.pattern().Find(text[at:])
-			if match != nil {
-				found = append(found, inspect.Finding{Class: inspect.Secret, Rule: r.id, Start: at, End: at + len(match), Score: 1})
-			}
-			at += max(len(match), 1)
+	for _, m := range new(Scanner).Scan(text, nil) {
+		if m.Kind != Wallet && m.Kind != Marker {
+			found = append(found, m.Finding)
 		}
 	}
-	slices.SortFunc(found, func(a, b inspect.Finding) int { return cmp.Compare(a.Start, b.Start) })
-	var merged []inspect.Finding
-	for _, f := range found {
-		if last := len(merged) - 1; last >= 0 && f.Start < merged[last].End {
-			merged[last].End = max(merged[last].End, f.End)
-		} else {
-			merged = append(merged, f)
-		}
-	}
-	return merged
+	return found
 }
+
+var financeKinds = [...]Kind{finance.Private: Private, finance.Example: Example, finance.Wallet: Wallet}
+
+// scanView appends the matches in one view to found.
+func (s *Scanner) scanView(found []Match, text, key []byte, original bool) []Match {
+	p := pass{text: text}
+	p.keywords()
+	p.knownValues(s.known)
+	if original {
+		p.member(key)
+	}
+	if p.maybeDump {
+		p.environmentDump()
+	}
+	for _, m := range finance.Scan(text, key) {
+		p.add(Match{Finding: m.Finding, Kind: financeKinds[m.Kind], basis: byForm})
+	}
+	if found == nil {
+		return p.found
+	}
+	return append(found, p.found...)
+}
+
+// A pass is one reading of one view.
+type pass struct {
+	text  []byte
+	found []Match
+
+	// read holds, for each recognizer, the end of what it has dealt with.
+	// Keywords before that are passed over, which keeps the time linear.
+	read      [recognizers]int
+	wasted    int  // bytes given to regular expressions that found nothing
+	maybeDump bool // a line such as PATH=/bin was seen
+}
+
+func (p *pass) add(m Match) { p.found = append(p.found, m) }

@@ -1,0 +1,236 @@
+package secret
+
+import "bytes"
+
+// A setting is how a value is written, which tells data from code.
+type setting int
+
+const (
+	loose   setting = iota // bare after "name = " or "name: ", where code has the same shape
+	literal                // in quotes, or a member of its own
+	tight                  // bare or quoted in NAME=value, a URL or a connection string
+)
+
+const longestValue = 4096
+
+var (
+	// bareChars may stand in a value without quotes.
+	bareChars = newCharset(alnumList + "!#$%&()*+,-./:;<=>?@[]^_{|}~")
+	codeChars = newCharset("()[]{}<>,;")
+	// strongChars are those that people add to passwords and that names do not have.
+	strongChars = newCharset(digitList + "!#$%&*+=?@^~")
+)
+
+// assignment reads name=value, and its kin in other syntaxes, around a keyword in the name.
+func (p *pass) assignment(at int) {
+	nameEnd := nameChars.skip(p.text, at, longestName)
+	p.read[ofName] = nameEnd
+	nameStart := nameChars.back(p.text, at, longestName)
+	name := p.text[nameStart:nameEnd]
+	start, ok := p.valueStart(nameStart, nameEnd)
+	if !ok {
+		return
+	}
+	r := roleOf(name)
+	if r == noRole {
+		return
+	}
+	how := loose
+	if quotes[p.text[start]] {
+		how = literal
+	}
+	before := byteAt(p.text, nameStart-1)
+	inList := before == '?' || before == '&' || before == ';'
+	if start == nameEnd+1 && p.text[nameEnd] == '=' && (upperSnake.all(name) || how == loose && (inList || name[0] == '-')) {
+		how = tight
+	}
+	start, end := p.value(start, inList, r)
+	if p.judgeValue(r, how, start, end) {
+		p.read[ofName] = end
+	} else {
+		// What is left is short enough to read again, in case it holds an assignment of its own.
+		p.read[ofName] = max(nameEnd, end-judged)
+	}
+}
+
+// valueStart steps over what joins a name to its value.
+func (p *pass) valueStart(nameStart, nameEnd int) (int, bool) {
+	text, i := p.text, nameEnd
+	if byteAt(text, i) == '\\' {
+		i++
+	}
+	if quotes[byteAt(text, i)] {
+		if i++; byteAt(text, i) == ']' {
+			i++
+		}
+	}
+	closed := i
+	i = blanks.skip(text, i, 32)
+	switch {
+	case hasAt(text, i, "=="), hasAt(text, i, "::"):
+		return 0, false
+	case hasAt(text, i, ":="), hasAt(text, i, "=>"):
+		i += 2
+	case hasAt(text, i, "="), hasAt(text, i, ":"):
+		i++
+	case hasAt(text, i, ">") && byteAt(text, nameStart-1) == '<': // <password>…
+		i++
+	case hasAt(text, i, "value=") && closed > nameEnd: // key="password" value="…"
+		i += len("value=")
+	case i > nameEnd && closed == nameEnd && (hasAt(text, nameStart, "--") || hasAt(text, nameStart, "requirepass")):
+	default:
+		return 0, false
+	}
+	i = blanks.skip(text, i, 32)
+	if byteAt(text, i) == '\\' && quotes[byteAt(text, i+1)] {
+		i++
+	}
+	return i, i+shortestSecret <= len(text)
+}
+
+// value returns the span of the value at start, without quotes. It is empty if there is none.
+func (p *pass) value(start int, inList bool, r role) (int, int) {
+	text := p.text
+	if quote := text[start]; quotes[quote] {
+		escaped := text[start-1] == '\\'
+		start++
+		for i := start; i < min(len(text), start+longestValue) && text[i] != '\n'; i++ {
+			switch {
+			case text[i] == quote:
+				return start, i
+			case text[i] == '\\' && escaped && byteAt(text, i+1) == quote:
+				return start, i
+			case text[i] == '\\':
+				i++
+			}
+		}
+	}
+	end := start
+	for ; end < len(text) && bareChars[text[end]]; end++ {
+		b := text[end]
+		if b == '<' && byteAt(text, end+1) == '/' {
+			break
+		}
+		// A password may hold & or ;, unless another name=value follows.
+		if (b == '&' || b == ';' || b == ',') && (r != rolePassword || inList && b != ',' || byteAt(text, nameChars.skip(text, end+1, 32)) == '=') {
+			break
+		}
+	}
+	for end > start && (text[end-1] == ',' || text[end-1] == ';' || text[end-1] == '.' && text[end-2] != '.' && byteAt(text, end-3) != '.') {
+		end--
+	}
+	return start, end
+}
+
+// member judges the whole text as the value of a JSON member or header.
+func (p *pass) member(key []byte) {
+	if len(key) < 3 || len(p.text) > longestValue {
+		return
+	}
+	if r := roleOf(key); r != noRole {
+		p.judgeValue(r, literal, 0, len(p.text))
+	}
+}
+
+// judgeValue records text[start:end] if it is a secret in the given role.
+func (p *pass) judgeValue(r role, how setting, start, end int) bool {
+	if r != rolePassword {
+		start += schemeLength(p.text[start:end])
+		if start < end && p.text[start-min(start, 1)] == ' ' && how == loose {
+			end = tokenChars.skip(p.text, start, end-start)
+		}
+	}
+	if end-start < shortestSecret {
+		return false
+	}
+	value := p.text[start:min(end, start+judged)]
+	rule, kind, ok := "secret.token", Opaque, false
+	if r == rolePassword {
+		rule, ok = "secret.password", password(value, how)
+	} else {
+		ok = token(value, r, how)
+	}
+	if !ok || locator(value) || placeholder(value) || filler(value) {
+		return false
+	}
+	if documented(value) || patterned(value) || stock(value) || r != rolePassword && saysExample(value) {
+		if !documented(value) && digits.count(value) == 0 {
+			return false
+		}
+		kind = Example
+	}
+	m := newMatch(rule, kind, byContext, start, end)
+	if r == roleAWSSecret && len(value) >= awsSecretLen-4 && len(value) <= awsSecretLen+4 && base64Chars.all(value) {
+		if m.Rule, m.issuer = awsSecretRule, aws; kind == Opaque {
+			m.Kind = Credential
+		}
+	}
+	p.add(m)
+	return true
+}
+
+// schemeLength returns the length of a leading "Token " or the like.
+func schemeLength(value []byte) int {
+	for _, scheme := range [...]string{"token ", "apikey ", "bot ", "key ", "oauth "} {
+		if hasFoldAt(value, 0, scheme) {
+			return len(scheme)
+		}
+	}
+	return 0
+}
+
+func token(value []byte, r role, how setting) bool {
+	if digest(value) {
+		return r != roleToken
+	}
+	if how == loose && expression(value) {
+		return false
+	}
+	// People choose some keys as they do passwords.
+	return generated(value) || r != roleToken && len(value) >= 12 && how == tight && digits.count(value) > 0 && !spelled(value) && password(value, how) ||
+		r != roleToken && len(value) >= 32 && how != loose && bareChars.all(value) && digits.count(value) > 0 && !wordy(value) && !spelled(value) && !labelledHash(value)
+}
+
+func password(value []byte, how setting) bool {
+	if bytes.ContainsAny(value, " \t\n\\") || labelledHash(value) || how == loose && expression(value) {
+		return false
+	}
+	if letters.count(value) == 0 {
+		return how != loose && digits.all(value)
+	}
+	if how == tight {
+		return !upperSnake.all(value) && !expression(value) && (len(value) >= 8 || strongChars.count(value) > 0) || alnum.all(value) && digits.count(value) > 0
+	}
+	return strongChars.count(value) > 0 && !bytes.Contains(value, []byte("](")) || generated(value) ||
+		how == literal && len(value) >= 10 && letters.all(value) && !wordy(value)
+}
+
+// expression reports whether a bare value reads as code: a call, an index, a
+// type, or a name.
+func expression(value []byte) bool {
+	// Pointers, negation and options come before a name.
+	for len(value) > 1 && bytes.IndexByte([]byte("*&!-+@$:?"), value[0]) >= 0 {
+		value = value[1:]
+	}
+	end := nameChars.skip(value, 0, unlimited)
+	name := value[:end]
+	if end < len(value) {
+		if end == 0 || codeChars[value[end]] || hasAt(value, end, "::") || hasAt(value, end, "?.") || hasAt(value, end, "!.") || value[end] == '>' {
+			return digits.count(value) == 0 || wordy(name) || spelled(name) || end < 4 || typeName(name)
+		}
+		return digits.count(value) == 0 && (value[end] == '|' || value[end] == '=' && end+1 < len(value) && value[end+1] != '=' || value[end] == '?')
+	}
+	if digits[name[0]] {
+		return hasAt(name, 0, "0x")
+	}
+	dotted := bytes.IndexByte(name, '.') > 0 && (wordy(name) || spelled(name))
+	snake := bytes.IndexByte(name, '_') >= 0 && spelled(name) && digits.count(name) < 3
+	return dotted || snake || typeName(name)
+}
+
+var typeWords = newWordList("int8", "int16", "int32", "int64", "float32", "float64", "utf8", "utf16", "base64", "sha1", "sha256", "md5",
+	"password1", "password2", "pkcs", "x509", "oauth2")
+
+func typeName(name []byte) bool {
+	return typeWords.in(name) && digits.count(name) <= 3 && wordChars.all(name)
+}

@@ -1,0 +1,16 @@
+package secret
+
+const markerPrefix = "[REDACTED by Stockade: "
+
+// MarkerFor returns the text that stands in for a secret found by rule.
+func MarkerFor(rule string) string { return markerPrefix + rule + "]" }
+
+// marker reads a redaction marker. One that was cut short still counts: written
+// back, it would destroy the real value all the same.
+func (p *pass) marker(at int) {
+	end := nameChars.skip(p.text, at+len(markerPrefix), 80)
+	if byteAt(p.text, end) == ']' {
+		end++
+	}
+	p.add(newMatch("secret.redaction-marker", Marker, byForm, at, end))
+}
