@@ -134,11 +134,9 @@ func (p *pass) member(key []byte) {
 
 // judgeValue records text[start:end] if it is a secret in the given role.
 func (p *pass) judgeValue(r role, how setting, start, end int) bool {
-	if r != rolePassword {
-		start += schemeLength(p.text[start:end])
-		if start < end && p.text[start-min(start, 1)] == ' ' && how == loose {
-			end = tokenChars.skip(p.text, start, end-start)
-		}
+	if n := schemeLength(p.text[start:]); n > 0 && r != rolePassword {
+		start += n
+		end = tokenChars.skip(p.text, start, longestValue)
 	}
 	if end-start < shortestSecret {
 		return false

@@ -30,7 +30,7 @@ type importedRule struct {
 
 // replaced are the rules whose job this package does itself, with fewer false alarms.
 var replaced = []string{"generic-api-key", "private-key", "jwt", "jwt-base64", "curl-auth-header", "curl-auth-user",
-	"aws-access-token", "age-secret-key", "vault-service-token", "slack-webhook-url", "stripe-access-token"}
+	"aws-access-token", "age-secret-key", "vault-service-token", "slack-webhook-url", "stripe-access-token", "sidekiq-sensitive-url"}
 
 // importRules reads gitleaks' rules, but for those that need a file's name and
 // those that find public identifiers.

@@ -234,7 +234,7 @@ func TestGeneratedSecretsAreCovered(t *testing.T) {
 		}
 		text := before + value + m.of(" \n\",", 1) + m.of(alnum+" \n", m.IntN(50))
 		if got := scan(text); !covered(got, len(before), len(before+value)) {
-			t.Errorf("%q at %d: got %+v", text, len(before), got)
+			t.Fatalf("%q at %d: got %+v", text, len(before), got)
 		}
 	}
 }
