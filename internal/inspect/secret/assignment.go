@@ -32,14 +32,15 @@ func (p *pass) assignment(at int) {
 		return
 	}
 	r := roleOf(name)
-	if r == noRole {
+	before := byteAt(p.text, nameStart-1)
+	// Colons also join the parts of resource names and types, and follow a test's verdict.
+	if r == noRole || before == ':' && (p.text[nameEnd] == ':' && start == nameEnd+1 || byteAt(p.text, nameStart-2) == ':') || hasAt(p.text, nameStart, "PASS:") {
 		return
 	}
 	how := loose
 	if quotes[p.text[start]] {
 		how = literal
 	}
-	before := byteAt(p.text, nameStart-1)
 	inList := before == '?' || before == '&' || before == ';'
 	if start == nameEnd+1 && p.text[nameEnd] == '=' && (upperSnake.all(name) || how == loose && (inList || name[0] == '-')) {
 		how = tight
@@ -73,8 +74,10 @@ func (p *pass) valueStart(nameStart, nameEnd int) (int, bool) {
 		i += 2
 	case hasAt(text, i, "="), hasAt(text, i, ":"):
 		i++
-	case hasAt(text, i, ">") && byteAt(text, nameStart-1) == '<': // <password>…
-		i++
+	case hasAt(text, i, ">") && byteAt(text, nameStart-1) == '<': // <password>…</password>
+		if i++; !bytes.Contains(text[i:min(len(text), i+judged)], []byte("</")) {
+			return 0, false
+		}
 	case hasAt(text, i, "value=") && closed > nameEnd: // key="password" value="…"
 		i += len("value=")
 	case i > nameEnd && closed == nameEnd && (hasAt(text, nameStart, "--") || hasAt(text, nameStart, "requirepass")):
@@ -151,7 +154,7 @@ func (p *pass) judgeValue(r role, how setting, start, end int) bool {
 	if !ok || locator(value) || placeholder(value) || filler(value) {
 		return false
 	}
-	if documented(value) || patterned(value) || stock(value) || r != rolePassword && saysExample(value) {
+	if documented(value) || patterned(value) || stock(value) || numberedPassword(value) || r != rolePassword && saysExample(value) {
 		if !documented(value) && digits.count(value) == 0 {
 			return false
 		}
@@ -181,12 +184,22 @@ func token(value []byte, r role, how setting) bool {
 	if digest(value) {
 		return r != roleToken
 	}
-	if how == loose && expression(value) {
+	if len(value) < 12 || how == loose && (expression(value) || roleOf(value) != noRole) {
 		return false
 	}
-	// People choose some keys as they do passwords.
-	return generated(value) || r != roleToken && len(value) >= 12 && how == tight && digits.count(value) > 0 && !spelled(value) && password(value, how) ||
-		r != roleToken && len(value) >= 32 && how != loose && bareChars.all(value) && digits.count(value) > 0 && !wordy(value) && !spelled(value) && !labelledHash(value)
+	if r == roleToken {
+		// The handles of jobs and resources tend to start with what they are.
+		label := value[:lowers.skip(value, 0, unlimited)]
+		return len(value) >= 20 && generated(value) && (len(label) < 6 || byteAt(value, len(label)) != '-')
+	}
+	if generated(value) {
+		return true
+	}
+	if how == loose || digits.count(value) == 0 || spelled(value) || !password(value, how) {
+		return false
+	}
+	// People choose some keys as they do passwords, and frameworks put punctuation in theirs.
+	return how == tight || len(value) >= 32 && bareChars.all(value) && !wordy(value)
 }
 
 func password(value []byte, how setting) bool {

@@ -59,10 +59,10 @@ func documented(body []byte) bool {
 		"16C7e42F292c6912",                  // GitHub
 		"SflKxwRJSMeKKF2Q",                  // jwt.io
 		"dBjftJeZ4CVP-mB9", "mF_9.B5f-4.1J", // RFC 7519, RFC 6750
-		"QWxhZGRpbjpvcGVu", "2YotnFZFEjr1zCsi", "tGzv3JOkF0XG5Qx2", // RFC 7617, RFC 6749
+		"xhZGRpbjpvcGVu", "2YotnFZFEjr1zCsi", "tGzv3JOkF0XG5Qx2", // RFC 7617, RFC 6749
 		"Eby8vdM02xNOcqFl", // Azure's storage emulator
 	} {
-		if bytes.Contains(body, []byte(part)) {
+		if len(body) >= len(part) && bytes.Contains(body, []byte(part)) {
 			return true
 		}
 	}
@@ -80,15 +80,21 @@ func filler(body []byte) bool {
 	return filled >= 4 && filled*2 >= alnum.count(body) && letters.count(body)-filled < 14
 }
 
-// patterned reports whether body mostly repeats or counts: 0000, abcd, 1212.
+// patterned reports whether body mostly repeats or counts: 0000, abcd, a1B2c3.
 func patterned(body []byte) bool {
 	steps := 0
-	for i := 1; i < len(body); i++ {
-		if b := body[i]; b == body[i-1] || b == body[i-1]+1 {
+	var lastDigit, lastOther byte
+	for _, b := range body {
+		last := &lastOther
+		if b = lower(b); digits[b] {
+			last = &lastDigit
+		}
+		if b == *last || b == *last+1 {
 			steps++
 		}
+		*last = b
 	}
-	return steps*5 >= len(body)*3 || len(body) >= 12 && distinct(body) <= 4
+	return steps*10 >= len(body)*7 || len(body) >= 12 && distinct(body) <= 4
 }
 
 func distinct(body []byte) int {
@@ -166,7 +172,7 @@ func placeholder(value []byte) bool {
 		if wordChars.all(value[1:]) && (wordy(value) || upperSnake.all(value[1:])) || bytes.Count(value, []byte("$")) > 2 || hasFoldAt(value, 1, "env:") {
 			return true
 		}
-	case '%', '@':
+	case '%', '@', '*':
 		if value[len(value)-1] == first || first == '%' && (second == '(' || second == 's') {
 			return true
 		}
@@ -179,7 +185,7 @@ func placeholder(value []byte) bool {
 	}
 	last := value[len(value)-1]
 	return last == '>' && bytes.IndexByte(value, '<') >= 0 || last == '}' && bytes.IndexByte(value, '{') >= 0 ||
-		bytes.Contains(value, []byte("...")) || bytes.Contains(value, []byte("…")) || blankWords.in(value)
+		hasAt(value, 0, "&lt;") || bytes.Contains(value, []byte("...")) || bytes.Contains(value, []byte("…")) || blankWords.in(value)
 }
 
 // stock reports whether every letter of value belongs to a stock word.
@@ -194,6 +200,12 @@ func stock(value []byte) bool {
 		i += n
 	}
 	return true
+}
+
+// numberedPassword reports whether value is like "firstpassword1".
+func numberedPassword(value []byte) bool {
+	words := value[:len(value)-1]
+	return digits[value[len(words)]] && lowers.all(words) && passwordNames.ends(words)
 }
 
 // locator reports whether value says where a secret is kept: a path, URL or reference.

@@ -30,7 +30,11 @@ func (p *pass) privateKey(at, after int) {
 	if size < shortestLine || !closed && size < 24 {
 		return
 	}
-	p.add(newMatch(privateKeyRule, Private, byForm, start, end))
+	kind := Private
+	if bytes.Contains(p.text[i:end], []byte("EXAMPLE")) {
+		kind = Example
+	}
+	p.add(newMatch(privateKeyRule, kind, byForm, start, end))
 	p.read[ofPrivateKey] = end
 }
 

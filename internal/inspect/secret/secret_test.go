@@ -136,6 +136,9 @@ func TestNotSecrets(t *testing.T) {
 		"HOME=/root\nPATH=/bin\nPWD=/root/a1\nSSH_AUTH_SOCK=/tmp/ssh-1/agent.2\nGPG_KEY=" + strings.ToUpper(hash) + "\nTOKENIZERS_PARALLELISM=false",
 		"DB_PASSWORD=\nAPI_KEY=\nSECRET_KEY=replace-me\nDATABASE_URL=postgres://postgres:postgres@db/app",
 		"disk_test_helper_function_for_volumes", "ASIAPACIFICREGIONALOFFICE", "QAAAAKIAAAAAAAAAAAAAAAAAAAAAgAAAAA", "Basic authentication is used",
+		"arn:aws:secretsmanager:eu-west-1:1:secret:Billing-q7Zr2Lw9Xk", `"Cloud::Gateway::ApiKey": "` + m.of(hexes, 16) + `"`,
+		"--- PASS: TestDial/ipv6 (0.00s)", "signing_key: Ed448PrivateKey", "socks5://<user>:<password>@proxy-1", "a://&lt;user&gt;:&lt;pw1&gt;@b",
+		`"JobToken": "export-` + token + `"`,
 		"task-management-and-scheduling-framework", "the bearer instrument-holders-association",
 	} {
 		if got := scan(text); len(got) > 0 {
