@@ -17,6 +17,7 @@ var (
 	// bareChars may stand in a value without quotes.
 	bareChars = newCharset(alnumList + "!#$%&()*+,-./:;<=>?@[]^_{|}~")
 	codeChars = newCharset("()[]{}<>,;")
+	sigils    = newCharset("*&!-+@$:?") // pointers, negation and options come before a name
 	// strongChars are those that people add to passwords and that names do not have.
 	strongChars = newCharset(digitList + "!#$%&*+=?@^~")
 )
@@ -33,8 +34,9 @@ func (p *pass) assignment(at int) {
 	}
 	r := roleOf(name)
 	before := byteAt(p.text, nameStart-1)
+	verdict := hasAt(p.text, nameStart, "PASS:") || hasAt(p.text, nameStart, "Pass:")
 	// Colons also join the parts of resource names and types, and follow a test's verdict.
-	if r == noRole || before == ':' && (p.text[nameEnd] == ':' && start == nameEnd+1 || byteAt(p.text, nameStart-2) == ':') || hasAt(p.text, nameStart, "PASS:") {
+	if r == noRole || before == ':' && (p.text[nameEnd] == ':' && start == nameEnd+1 || byteAt(p.text, nameStart-2) == ':') || verdict {
 		return
 	}
 	how := loose
@@ -51,6 +53,7 @@ func (p *pass) assignment(at int) {
 	} else {
 		// What is left is short enough to read again, in case it holds an assignment of its own.
 		p.read[ofName] = max(nameEnd, end-judged)
+		p.waste(min(end-start, judged)/2, nameStart)
 	}
 }
 
@@ -219,9 +222,10 @@ func password(value []byte, how setting) bool {
 // expression reports whether a bare value reads as code: a call, an index, a
 // type, or a name.
 func expression(value []byte) bool {
-	// Pointers, negation and options come before a name.
-	for len(value) > 1 && bytes.IndexByte([]byte("*&!-+@$:?"), value[0]) >= 0 {
-		value = value[1:]
+	if operators := sigils.skip(value, 0, 2); operators > 0 && operators < len(value) {
+		if value = value[operators:]; letters.all(value) && wordy(value) {
+			return true
+		}
 	}
 	end := nameChars.skip(value, 0, unlimited)
 	name := value[:end]

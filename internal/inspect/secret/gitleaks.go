@@ -24,6 +24,7 @@ type importedRule struct {
 	SecretGroup int
 
 	issuer  *provider
+	named   bool // it may want a name and an operator before the secret
 	shape   func() shape
 	pattern func() *regexp.Regexp
 }
@@ -49,6 +50,7 @@ func importRules() []*importedRule {
 		r.ID, r.issuer, r.Keywords = "secret."+r.ID, issuers[name], lengthen(r.Keywords)
 		// Many rules start by skipping the front of a name, which is slow and changes no result.
 		r.Regex = strings.ReplaceAll(r.Regex, `[\w.-]{0,50}?`, "")
+		r.named = strings.Contains(r.Regex, "=>")
 		r.shape = sync.OnceValue(func() shape { return shapeOf(r.Regex) })
 		r.pattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(r.Regex) })
 	}

@@ -115,7 +115,7 @@ func (x *index) next(text []byte, i int) int {
 // keywords calls the recognizer of every keyword in the text.
 func (p *pass) keywords() {
 	x := keywordIndex()
-	for at := x.next(p.text, 0); at >= 0; at = x.next(p.text, at+1) {
+	for at := x.next(p.text, 0); at >= 0 && !p.stopped; at = x.next(p.text, at+1) {
 		bucket := x.buckets[bucketHash(binary.LittleEndian.Uint32(p.text[at:]))]
 		for i := range bucket {
 			k := &bucket[i]

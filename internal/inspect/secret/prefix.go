@@ -72,13 +72,16 @@ func (p *pass) prefixed(r *prefixRule, at, after int) {
 	}
 	end := r.body.skip(p.text, after, judged)
 	body := p.text[after:end]
-	if len(body) < r.shortest || r.id == awsKeyRule && !awsKeyID(p.text, at, end) {
+	if len(body) < r.shortest {
+		return
+	}
+	if r.id == awsKeyRule && !awsKeyID(p.text, at, end) {
+		p.waste(len(body)/lookCost, at)
 		return
 	}
 	kind, ok := judgeToken(body, glued)
 	if !ok || r.plain && wordy(body) {
-		// The body has no room for a token that is not made of words too.
-		p.read[ofPrefix] = max(p.read[ofPrefix], after+len(body)/2)
+		p.waste(len(body)/2, at)
 		return
 	}
 	end = r.body.skip(p.text, end, unlimited)
@@ -95,9 +98,13 @@ func (p *pass) prefixed(r *prefixRule, at, after int) {
 		m.Kind, m.basis = Opaque, byValue // an imported rule may know the issuer
 	}
 	m.issuer = r.issuer
+	inside := len(p.found) > 0 && at < p.found[len(p.found)-1].End
 	p.add(m)
 	// A true token may be glued to the end of an example, or of another's token.
 	p.read[ofPrefix] = max(after, m.End-judged)
+	if inside {
+		p.waste(len(body)/2, at)
+	}
 	if r.issuer != nil {
 		p.read[ofGitleaks] = max(p.read[ofGitleaks], m.End)
 	}
@@ -112,15 +119,15 @@ func awsKeyID(text []byte, start, end int) bool {
 	body := text[start+4 : min(end, start+4+awsKeyBody)]
 	alone := !base64Chars[byteAt(text, start-1)] && !base64Chars[byteAt(text, end)] && end-start <= 4+awsKeyBody+4
 	switch {
-	case exampleWords.in(text[start:end]):
+	case exampleWords.in(body):
 		return true
 	case text[start+1] == 'S' && digits.count(body) == 0 && (wordy(text[start:end]) || !alone):
 		return false
 	case alone:
 		return true
 	}
-	capitals := end - upperAlnum.back(text, start, judged)
-	return len(body) == awsKeyBody && distinct(body) >= 9 && bytes.Count(body, []byte("A")) <= 4 &&
+	capitals := end - upperAlnum.back(text, start, awsKeyBody)
+	return len(body) == awsKeyBody && bytes.Count(body, []byte("A")) <= 5 && distinct(body) >= 7 &&
 		(capitals <= 28 || digits.count(body) > 0)
 }
 

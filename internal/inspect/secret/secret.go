@@ -88,8 +88,24 @@ type pass struct {
 	// read holds, for each recognizer, the end of what it has dealt with.
 	// Keywords before that are passed over, which keeps the time linear.
 	read      [recognizers]int
-	wasted    int  // bytes given to regular expressions that found nothing
+	wasted    int  // work spent on near misses
+	stopped   bool // too much was
 	maybeDump bool // a line such as PATH=/bin was seen
 }
 
 func (p *pass) add(m Match) { p.found = append(p.found, m) }
+
+// Work is counted in the time that a regular expression takes over one byte.
+const (
+	freeWork = 2048 // what may be wasted on a text beyond its own length
+	lookCost = 8    // how many bytes can merely be looked over in that time
+)
+
+// waste counts work that found nothing new. Text built to cause much of it is
+// reported as unread from at on, rather than read slowly or passed in silence.
+func (p *pass) waste(cost, at int) {
+	if p.wasted += cost; p.wasted > len(p.text)+freeWork && !p.stopped {
+		p.add(newMatch("secret.limit", Unread, byForm, at, len(p.text)))
+		p.stopped = true
+	}
+}

@@ -122,7 +122,7 @@ func TestNotSecrets(t *testing.T) {
 	token, hash := m.of(alnum, 32), m.of(hexes, 40)
 	for _, text := range []string{
 		`password = form.get("password")`, "password: string;", "password: Optional[str] = None", "Password: cfg.DB2.Password,",
-		"password=password1,", "token = self.oauth2_access_token_v2", "key: *[32]byte", "secret := sha256.Sum256(input)", "password == other1",
+		"password=password1,", "token = self.oauth2_access_token_v2", "key: *[32]byte", "secret := sha256.Sum256(input)", "password == other1", "f.pass = &emptyPass",
 		"The password: must have 8 characters.", `"password": "Enter your password"`, "password_file=/run/secrets/db1", "bypass=all4one!",
 		"PASSWORD=${DB_PASSWORD}", "PASSWORD=$DB_PASSWORD", "API_KEY=<token>", "API_KEY=your-key-here", "PASSWORD=changeme", `password: "{{ vault_pw1 }}"`,
 		"ghp_" + strings.Repeat("x", 36), "sk-ant-" + "api03-your-key-goes-here", "xoxb-" + "your-slack-bot-token", "Bearer YOUR_ACCESS_TOKEN_1234",
@@ -245,7 +245,7 @@ func TestGeneratedSecretsAreCovered(t *testing.T) {
 func TestMilderMatchesHideNothing(t *testing.T) {
 	m := newMaker(7)
 	token := "ghp_" + m.of(alnum, 36)
-	for _, before := range []string{awsExample, "[REDACTED by Stockade: ", "sk-ant-" + "your-key-here-", "sk_live_" + "FAKE" + strings.Repeat("0", 300)} {
+	for _, before := range []string{awsExample, "[REDACTED by Stockade: ", "sk-ant-" + "your-key-here-", "sk_live_" + "FAKE" + strings.Repeat("0", 300), "sk-"} {
 		found := false
 		for _, got := range scan(before + token) {
 			found = found || got.Kind == secret.Credential && got.Start <= len(before) && got.End == len(before+token)

@@ -5,13 +5,7 @@ var (
 	credentialWords = newWordList("key", "token", "secret", "pass", "auth", "api", "pat", "login", "__com")
 )
 
-const (
-	shortestImported = 14
-	// freeWork is what may be wasted on a text beyond its own length.
-	freeWork = 4096
-	// lookCost is how many bytes can be looked over for the price of one given to an expression.
-	lookCost = 16
-)
+const shortestImported = 14
 
 // imported tries one of gitleaks' rules at its keyword, text[at:after], which
 // is either in the name of the secret or in the secret itself.
@@ -38,8 +32,10 @@ func (p *pass) imported(r *importedRule, at, after int) {
 	s := r.shape()
 	start, end := s.alphabet.back(text, at, s.longest), s.alphabet.skip(text, at, s.longest+1)
 	if end >= after && end-start >= s.shortest && end-at <= s.longest {
-		// The rule may want a name before the secret.
-		from := nameChars.back(text, operatorChars.back(text, start, 10), 32)
+		from := start
+		if r.named {
+			from = nameChars.back(text, operatorChars.back(text, start, 10), 32)
+		}
 		if p.confirm(r, from, end) {
 			return
 		}
@@ -92,12 +88,3 @@ func (p *pass) confirm(r *importedRule, from, to int) bool {
 // entropySlack lowers gitleaks' thresholds, which short true keys miss by
 // chance. Words and patterns are told apart by other means.
 const entropySlack = 0.5
-
-// waste counts work that found nothing. Text built to cause much of it is
-// reported as unread from at on, rather than read slowly or passed in silence.
-func (p *pass) waste(cost, at int) {
-	if p.wasted += cost; p.wasted > len(p.text)+freeWork && p.read[ofGitleaks] < len(p.text) {
-		p.add(newMatch("secret.limit", Unread, byForm, at, len(p.text)))
-		p.read[ofGitleaks] = len(p.text)
-	}
-}
