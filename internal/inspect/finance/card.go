@@ -63,10 +63,14 @@ func (s *scanner) groupedCard(start int) int {
 	if sep != ' ' && sep != '-' && sep != '.' || s.digitsAt(start+5) < 4 {
 		return 0
 	}
+	// One group beside a card may be a year. Two make a row of numbers.
+	if s.at(start-1) == sep && s.twoGroupsAt(start-10, sep) {
+		return 0
+	}
 	var buf [maxCardDigits]byte
 	for _, groups := range groupings {
 		digits, end := s.readGroups(buf[:0], start, groups, sep)
-		if !validCard(digits) {
+		if !validCard(digits) || s.at(end) == sep && s.twoGroupsAt(end+1, sep) {
 			continue
 		}
 		published := publishedCard(digits)
@@ -96,6 +100,10 @@ func (s *scanner) readGroups(dst []byte, i int, groups []int, sep byte) ([]byte,
 		i += size
 	}
 	return dst, i
+}
+
+func (s *scanner) twoGroupsAt(i int, sep byte) bool {
+	return s.at(i+4) == sep && s.digitsAt(i) == 4 && s.digitsAt(i+5) == 4
 }
 
 func (s *scanner) inDecimal(start, end int) bool {

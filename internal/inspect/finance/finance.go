@@ -72,8 +72,12 @@ type scanner struct {
 
 func (s *scanner) report(rule string, kind Kind, start, end int) {
 	m := Match{inspect.Finding{Class: inspect.Secret, Rule: rule, Start: start, End: end, Score: 1}, kind}
-	if n := len(s.found); n >= maxSeparate {
-		if last := &s.found[n-1]; last.Start <= start && start-last.End < joinDistance {
+	if n := len(s.found); n > 0 {
+		last, slack := &s.found[n-1], 0
+		if n >= maxSeparate {
+			slack = joinDistance
+		}
+		if last.Start < end && start < last.End+slack {
 			last.absorb(m)
 			return
 		}
@@ -81,11 +85,11 @@ func (s *scanner) report(rule string, kind Kind, start, end int) {
 	s.found = append(s.found, m)
 }
 
-// absorb widens m to cover a later match, and keeps the graver of the two.
-func (m *Match) absorb(later Match) {
-	m.End = max(m.End, later.End)
-	if later.Kind < m.Kind {
-		m.Kind, m.Rule = later.Kind, later.Rule
+// absorb widens m to cover another match, and keeps the graver of the two.
+func (m *Match) absorb(other Match) {
+	m.Start, m.End = min(m.Start, other.Start), max(m.End, other.End)
+	if other.Kind < m.Kind {
+		m.Kind, m.Rule = other.Kind, other.Rule
 	}
 }
 

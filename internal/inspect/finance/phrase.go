@@ -93,18 +93,19 @@ func (s *scanner) run(list *wordTable, first, second word) int {
 	last := first
 	for w, ok := second, true; ok; w, ok = s.wordAfter(list, last.end) {
 		if len(words) == len(buf) {
-			return s.longRun(list, first)
+			return s.runByLine(list, first)
 		}
 		words, last = append(words, w), w
 	}
-	if len(words) >= minWords && !s.phraseAmong(words) {
-		s.longRun(list, first)
+	s.phraseAmong(words)
+	if len(words) > minWords && bytes.IndexByte(s.text[first.end:last.start], '\n') >= 0 {
+		s.runByLine(list, first)
 	}
 	return last.end
 }
 
-// longRun examines a run line by line, and returns its end.
-func (s *scanner) longRun(list *wordTable, first word) int {
+// runByLine examines a run line by line, and returns its end.
+func (s *scanner) runByLine(list *wordTable, first word) int {
 	var line [maxWords + 2*maxStray]word
 	n, end := 0, first.start
 	for w, ok := first, true; ; w, ok = s.wordAfter(list, end) {
@@ -127,7 +128,7 @@ func (s *scanner) longRun(list *wordTable, first word) int {
 // phraseAmong reports a phrase that takes up all but the edges of words. Where
 // several windows pass the checksum, any may be the true one, so the match
 // covers them all.
-func (s *scanner) phraseAmong(words []word) bool {
+func (s *scanner) phraseAmong(words []word) {
 	start, end, kind := len(s.text), 0, Private
 	for size := minWords; size <= min(maxWords, len(words)); size += 3 {
 		stray := len(words) - size
@@ -141,7 +142,6 @@ func (s *scanner) phraseAmong(words []word) bool {
 	if end > 0 {
 		s.report(rulePhrase, kind, start, end)
 	}
-	return end > 0
 }
 
 // judgePhrase checks that the last bits of words begin the hash of the others.

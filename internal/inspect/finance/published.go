@@ -11,7 +11,7 @@ import (
 func publishedCard(digits []byte) bool {
 	switch string(digits) {
 	case "4111111111111111", "4242424242424242", "4012888888881881", "4222222222222", "4444333322221111",
-		"4012000033330026", "4917610000000000", "4005519200000004", "4009348888881881",
+		"4007000000027", "4000056655665556", "4012000033330026", "4917610000000000", "4005519200000004", "4009348888881881",
 		"5555555555554444", "5105105105105100", "5200828282828210", "5454545454545454",
 		"5500000000000004", "5424000000000015", "2223003122003222", "2223000048400011",
 		"378282246310005", "371449635398431", "378734493671000", "370000000000002", "340000000000009",
@@ -20,8 +20,8 @@ func publishedCard(digits []byte) bool {
 		"3530111333300000", "3566002020360505", "6200000000000005":
 		return true
 	}
-	return len(digits) == 16 && bytes.HasPrefix(digits, []byte("400000")) && bytes.Count(digits, []byte("0")) >= 8 ||
-		string(digits) == "4000056655665556"
+	// Stripe numbers its many test cases in this range.
+	return len(digits) == 16 && bytes.HasPrefix(digits, []byte("400000")) && bytes.Count(digits, []byte("0")) >= 8
 }
 
 // publishedIBAN knows the specimens that standards and manuals print.

@@ -6,8 +6,8 @@ import (
 )
 
 // tokens examines each run of letters and digits that holds a digit. Most text
-// has few, and all that we look for here has one, but for about one base58
-// string in ten thousand.
+// has few, and all that we look for here has one, but for the odd base58
+// string.
 func (s *scanner) tokens() {
 	text := s.text
 	for i := nextDigit(text, 0); i < len(text); i = nextDigit(text, i) {

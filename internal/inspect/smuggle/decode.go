@@ -2,7 +2,6 @@ package smuggle
 
 import (
 	"iter"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -33,50 +32,42 @@ func (e encoding) size() (bits, group int) {
 	return 6, 4
 }
 
-// value returns what c stands for, or -1.
-func (e encoding) value(c byte) int {
-	letter, digit := int(c|0x20)-'a', int(c)-'0'
-	switch e {
-	case hexadecimal, base32Hex:
-		if isDigit(c) {
-			return digit
-		}
-		if isLetter(c) && (letter < 6 || e == base32Hex && letter < 22) {
-			return 10 + letter
-		}
-	case base32Std:
-		if isLetter(c) {
-			return letter
-		}
-		if '2' <= c && c <= '7' {
-			return 24 + digit
-		}
-	default:
-		switch {
-		case isUpper(c):
-			return letter
-		case isLower(c):
-			return 26 + letter
-		case isDigit(c):
-			return 52 + digit
-		case c == '+' && e == base64Std, c == '-' && e == base64URL:
-			return 62
-		case c == '/' && e == base64Std, c == '_' && e == base64URL:
-			return 63
+// digitValues holds, for each encoding, one more than each character's value.
+var digitValues = func() (table [len(encodings)][256]uint8) {
+	const (
+		digits   = "0123456789"
+		capitals = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+		small    = "abcdefghijklmnopqrstuvwxyz"
+	)
+	for e, alphabets := range [...][]string{
+		hexadecimal: {digits + capitals[:6], digits + small[:6]},
+		base32Std:   {capitals + digits[2:8], small},
+		base32Hex:   {digits + capitals[:22], digits + small[:22]},
+		base64Std:   {capitals + small + digits + "+/"},
+		base64URL:   {capitals + small + digits + "-_"},
+	} {
+		for _, alphabet := range alphabets {
+			for i, c := range alphabet {
+				table[e][c] = uint8(i + 1)
+			}
 		}
 	}
-	return -1
-}
+	return table
+}()
+
+// value returns what c stands for, or -1.
+func (e encoding) value(c byte) int { return int(digitValues[e][c]) - 1 }
 
 // A passage is text that was found encoded.
 type passage struct {
 	encoding encoding
 	source   string
 	text     []byte
+	shifted  bool // it starts in the middle of a piece
 }
 
 const (
-	minPiece   = 8  // characters that a passage must start with, or have in all
+	minPiece   = 8  // the fewest characters in a passage
 	minShifted = 32 // a piece this long may be cut from a stream in mid-group
 )
 
@@ -104,7 +95,7 @@ func passages(s string) iter.Seq[passage] {
 					source := s[start+shift:]
 					text, used := e.decode(buf, source)
 					if used >= minPiece {
-						if !yield(passage{e, source[:used], text}) {
+						if !yield(passage{e, source[:used], text, shift > 0}) {
 							return
 						}
 						end = start + shift + used
@@ -128,7 +119,7 @@ func (e encoding) decode(buf []byte, s string) (text []byte, used int) {
 			if used < i {
 				text, used = buf[:checked], i
 			}
-			if i == 0 || e.value(s[i-1]) < 0 || strings.IndexByte(".-_/", s[i]) < 0 {
+			if i == 0 || e.value(s[i-1]) < 0 || !joins(s[i]) {
 				return text, used
 			}
 			continue
@@ -139,7 +130,9 @@ func (e encoding) decode(buf []byte, s string) (text []byte, used int) {
 		}
 		count -= 8
 		buf = append(buf, byte(pending>>count))
-		if utf8.FullRune(buf[checked:]) {
+		if first := buf[checked]; ' ' <= first && first <= '~' {
+			checked++
+		} else if utf8.FullRune(buf[checked:]) {
 			if r, _ := utf8.DecodeRune(buf[checked:]); !isText(r) {
 				return text, used
 			}
@@ -154,6 +147,9 @@ func (e encoding) leadingText(s string) []byte {
 	text, _ := e.decode(nil, s)
 	return text
 }
+
+// joins reports whether c may stand between the chunks of one encoded text.
+func joins(c byte) bool { return c == '.' || c == '-' || c == '_' || c == '/' }
 
 func isText(r rune) bool {
 	return r == '\n' || r == '\r' || r == '\t' || r != utf8.RuneError && unicode.IsPrint(r)

@@ -30,9 +30,13 @@ func classOf(c byte) class {
 }
 
 // evidence returns how many bits likelier the passage is as text than as random
-// bytes, under the best of three models of text. A random id reaches n bits
-// about once in 2^n tries, at most.
+// bytes, under the best of three models of text. Random bytes reach n bits
+// roughly once in 2^n tries.
 func (p passage) evidence() float64 {
+	// Hex digits are far from random to the other encodings.
+	if p.encoding != hexadecimal && !strings.ContainsFunc(p.source, func(r rune) bool { return !joins(byte(r)) && hexadecimal.value(byte(r)) < 0 }) {
+		return 0
+	}
 	// Each is log2(256 × the model's chance of the byte).
 	const (
 		anyPrintable = 1.4 // one of 98
@@ -65,6 +69,11 @@ func (p passage) evidence() float64 {
 		previous = current
 	}
 	bits := max(printable, token, words)
+	if p.shifted {
+		// Each alignment tried was another chance for an id to pass.
+		const shiftCost = 6
+		bits -= shiftCost
+	}
 	if !strings.ContainsFunc(p.source, func(r rune) bool { return isLetter(byte(r)) }) {
 		// Dates and account numbers, read as hex, are printable more often than not.
 		const decimalBias = 2.2

@@ -4,7 +4,7 @@ import "strings"
 
 const (
 	// hostEvidence is the bits of evidence that make a host's labels text.
-	hostEvidence = 26
+	hostEvidence = 22
 	// One label holds 63 characters, which is room for any id. Two full of
 	// opaque characters are a tunnel's.
 	suspectVolume = 72
@@ -14,7 +14,8 @@ const (
 // judgeHost examines the labels that a domain's owner can choose freely: all but
 // the last two.
 func judgeHost(host string) level {
-	labels := strings.TrimSuffix(host, ".")
+	name, _, _ := strings.Cut(host, ":")
+	labels := strings.TrimSuffix(name, ".")
 	for range 2 {
 		dot := strings.LastIndexByte(labels, '.')
 		if dot < 0 {

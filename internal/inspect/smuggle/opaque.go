@@ -57,7 +57,7 @@ func isCamelCase(s string) bool {
 			inWords += len(word) + 1
 		}
 	}
-	return s != strings.ToLower(s) && 3*inWords >= 2*len(s)
+	return 3*inWords >= 2*len(s) && s != strings.ToLower(s)
 }
 
 // isContentAddress knows IPFS ids and subresource integrity values.

@@ -64,7 +64,7 @@ func judgeParameter(name, value string) level {
 			return judgeHost(host)
 		}
 	}
-	if name == "name" && !strings.ContainsAny(value, " /") && judgeHost(value) == evident {
+	if name == "name" && !strings.ContainsAny(value, " /:") && judgeHost(value) == evident {
 		return evident
 	}
 	if strings.HasPrefix(value, "data:image/") || isMedia(value) {
