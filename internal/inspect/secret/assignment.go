@@ -28,8 +28,8 @@ func (p *pass) assignment(at int) {
 	p.read[ofName] = nameEnd
 	nameStart := nameChars.back(p.text, at, longestName)
 	name := p.text[nameStart:nameEnd]
-	start, ok := p.valueStart(nameStart, nameEnd)
-	if !ok {
+	start, spaced, ok := valueStart(p.text, nameStart, nameEnd)
+	if !ok || spaced && !spacedSecret(p.text, start) {
 		return
 	}
 	r := roleOf(name)
@@ -57,41 +57,11 @@ func (p *pass) assignment(at int) {
 	}
 }
 
-// valueStart steps over what joins a name to its value.
-func (p *pass) valueStart(nameStart, nameEnd int) (int, bool) {
-	text, i := p.text, nameEnd
-	if byteAt(text, i) == '\\' {
-		i++
-	}
-	if quotes[byteAt(text, i)] {
-		if i++; byteAt(text, i) == ']' {
-			i++
-		}
-	}
-	closed := i
-	i = blanks.skip(text, i, 32)
-	switch {
-	case hasAt(text, i, "=="), hasAt(text, i, "::"):
-		return 0, false
-	case hasAt(text, i, ":="), hasAt(text, i, "=>"):
-		i += 2
-	case hasAt(text, i, "="), hasAt(text, i, ":"):
-		i++
-	case hasAt(text, i, ">") && byteAt(text, nameStart-1) == '<': // <password>…</password>
-		if i++; !bytes.Contains(text[i:min(len(text), i+judged)], []byte("</")) {
-			return 0, false
-		}
-	case hasAt(text, i, "value=") && closed > nameEnd: // key="password" value="…"
-		i += len("value=")
-	case i > nameEnd && closed == nameEnd && (hasAt(text, nameStart, "--") || hasAt(text, nameStart, "requirepass")):
-	default:
-		return 0, false
-	}
-	i = blanks.skip(text, i, 32)
-	if byteAt(text, i) == '\\' && quotes[byteAt(text, i+1)] {
-		i++
-	}
-	return i, i+shortestSecret <= len(text)
+// spacedSecret reports whether the word at start is so plainly generated that
+// it needs no operator, as in a .netrc file, a Dockerfile or a sentence.
+func spacedSecret(text []byte, start int) bool {
+	word := text[start:urlSafe.skip(text, start, judged)]
+	return len(word) >= 16 && min(digits.count(word), uppers.count(word), lowers.count(word)) > 0 && generated(word)
 }
 
 // value returns the span of the value at start, without quotes. It is empty if there is none.
@@ -195,7 +165,7 @@ func token(value []byte, r role, how setting) bool {
 		label := value[:lowers.skip(value, 0, unlimited)]
 		return len(value) >= 20 && generated(value) && (len(label) < 6 || byteAt(value, len(label)) != '-')
 	}
-	if generated(value) {
+	if generated(value) || how != loose && len(value) >= 20 && letters.all(value) && !wordy(value) {
 		return true
 	}
 	if how == loose || digits.count(value) == 0 || spelled(value) || !password(value, how) {
@@ -215,7 +185,8 @@ func password(value []byte, how setting) bool {
 	if how == tight {
 		return !upperSnake.all(value) && !expression(value) && (len(value) >= 8 || strongChars.count(value) > 0) || alnum.all(value) && digits.count(value) > 0
 	}
-	return strongChars.count(value) > 0 && !bytes.Contains(value, []byte("](")) || generated(value) ||
+	phrase := bytes.Count(value, []byte("-")) >= 3 && lowers.count(value) >= 20 && urlSafe.all(value) && !passwordNames.in(value)
+	return phrase || strongChars.count(value) > 0 && !bytes.Contains(value, []byte("](")) || generated(value) ||
 		how == literal && len(value) >= 10 && letters.all(value) && !wordy(value)
 }
 

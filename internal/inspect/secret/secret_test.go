@@ -97,6 +97,8 @@ func TestSecrets(t *testing.T) {
 			"[db]\npassword = «" + pass + "»", "Server=x;Pwd=«" + pass + "»;Database=y", "/login?user=a&password=«" + pass + "»&next=b",
 			"<password>«" + pass + "»</password>", "tool --password «" + pass + "» run", "curl -s -u ann:«" + pass + "» https://a.test",
 			`"{\"password\":\"«` + pass + `»\"}"`, `<add key="Password" value="«` + pass + `»"/>`,
+			"- name: DB_PASSWORD\n  value: «" + pass + "»", "password: |\n  «" + pass + "»\n", `password: str = "«` + pass + `»"`,
+			`define("DB_PASSWORD", "«` + pass + `»");`, "machine a login b password «" + token + "»", "passphrase: «lemon-window-guitar-pebble»",
 		}},
 		{"token", secret.Opaque, []string{
 			"API_KEY=«" + m.of(hexes, 32) + "»", "?access_token=«" + token + "»&a=b", `clientSecret: "«` + token + `»",`,
