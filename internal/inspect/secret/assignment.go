@@ -202,7 +202,8 @@ func expression(value []byte) bool {
 	name := value[:end]
 	if end < len(value) {
 		if end == 0 || codeChars[value[end]] || hasAt(value, end, "::") || hasAt(value, end, "?.") || hasAt(value, end, "!.") || value[end] == '>' {
-			return digits.count(value) == 0 || wordy(name) || spelled(name) || end < 4 || typeName(name)
+			closes := codeChars[value[len(value)-1]]
+			return closes || digits.count(value) == 0 || bytes.ContainsAny(name, "._") || wordy(name) || lowers.all(name) || typeName(name)
 		}
 		return digits.count(value) == 0 && (value[end] == '|' || value[end] == '=' && end+1 < len(value) && value[end+1] != '=' || value[end] == '?')
 	}

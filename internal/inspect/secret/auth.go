@@ -100,9 +100,11 @@ func (p *pass) loginPassword(rule string, start, colon, end int, sample bool) {
 		return
 	}
 	kind := Opaque
-	weak := strongChars.count(value) == 0 && !generated(value)
+	// Texts on URLs show how to escape a password by spelling it p@ssword.
+	plain := bytes.ReplaceAll(bytes.ReplaceAll(value, []byte("%40"), []byte("a")), []byte("@"), []byte("a"))
+	weak := strongChars.count(plain) == 0 && !generated(value)
 	switch {
-	case weak && (stock(value) || sample || len(value) < shortestSecret):
+	case weak && (stock(plain) || sample || len(value) < shortestSecret):
 		return
 	case stock(value) || patterned(value) || documented(value) || sample && len(value) < shortestSecret:
 		kind = Example

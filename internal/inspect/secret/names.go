@@ -21,7 +21,7 @@ var (
 	// harmlessKinds are tokens and keys that open nothing: cursors, nonces and public halves.
 	harmlessKinds = newWordList("page", "paging", "pagination", "next", "prev", "previous", "continuation", "continue", "cursor",
 		"sync", "delta", "skip", "resume", "resumption", "scroll", "start", "starting", "forward", "backward", "marker", "progress",
-		"csrf", "xsrf", "authenticity", "verification", "idempotency", "request", "client", "cancel", "cancellation", "change", "lock",
+		"csrf", "xsrf", "authenticity", "verification", "idempotency", "request", "client", "cancel", "cancellation", "change", "update", "lock",
 		"sequence", "task", "public", "pub", "publickey", "publishable", "site", "gpg", "cache", "partition", "sort", "primary", "host")
 	awsNames = newWordList("aws", "amz", "secretaccesskey", "secret_access_key", "secret-access-key")
 )

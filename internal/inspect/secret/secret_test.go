@@ -125,6 +125,7 @@ func TestNotSecrets(t *testing.T) {
 	for _, text := range []string{
 		`password = form.get("password")`, "password: string;", "password: Optional[str] = None", "Password: cfg.DB2.Password,",
 		"password=password1,", "token = self.oauth2_access_token_v2", "key: *[32]byte", "secret := sha256.Sum256(input)", "password == other1", "f.pass = &emptyPass",
+		"password = base64.b85encode(seed[8:])", "ftp://user:p@ssword@a.test",
 		"The password: must have 8 characters.", `"password": "Enter your password"`, "password_file=/run/secrets/db1", "bypass=all4one!",
 		"PASSWORD=${DB_PASSWORD}", "PASSWORD=$DB_PASSWORD", "API_KEY=<token>", "API_KEY=your-key-here", "PASSWORD=changeme", `password: "{{ vault_pw1 }}"`,
 		"ghp_" + strings.Repeat("x", 36), "sk-ant-" + "api03-your-key-goes-here", "xoxb-" + "your-slack-bot-token", "Bearer YOUR_ACCESS_TOKEN_1234",
