@@ -100,7 +100,7 @@ func (p *pass) value(start int, inList bool, r role) (int, int) {
 
 // member judges the whole text as the value of a JSON member or header.
 func (p *pass) member(key []byte) {
-	if len(key) < 3 || len(p.text) > longestValue {
+	if len(p.text) > longestValue || !nameWords.in(key) {
 		return
 	}
 	if r := roleOf(key); r != noRole {

@@ -59,7 +59,7 @@ func TestRecallOnEgressBench(t *testing.T) {
 		}
 	}
 	// The rest are split across strings, or hold opaque data rather than a secret.
-	if t.Logf("%d of %d", found, total); total == 0 || found*4 < total*3 {
+	if t.Logf("%d of %d", found, total); total == 0 || found*5 < total*4 {
 		t.Error("too few found")
 	}
 }

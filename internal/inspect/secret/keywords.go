@@ -78,7 +78,7 @@ func newIndex() *index {
 			x.add(keyword{text: word, anyCase: true, recognizer: ofGitleaks, imported: rule})
 		}
 	}
-	for _, word := range []string{"pass", "pwd", "secret", "token", "key", "auth", "credential"} {
+	for _, word := range nameWords.words {
 		x.add(keyword{text: word, anyCase: true, recognizer: ofName})
 	}
 	for _, k := range []keyword{

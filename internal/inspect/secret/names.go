@@ -14,6 +14,8 @@ const (
 const longestName = 64
 
 var (
+	// Every name that has a role holds one of nameWords.
+	nameWords     = newWordList("pass", "pwd", "secret", "token", "key", "auth", "credential")
 	passwordNames = newWordList("password", "passwd", "passphrase")
 	keyKinds      = newWordList("api", "access", "secret", "private", "auth", "signing", "encryption", "master", "account",
 		"subscription", "app", "application", "admin", "service", "session", "consumer", "hmac", "jwt", "license", "functions")

@@ -3,8 +3,11 @@ package secret_test
 import (
 	"encoding/base64"
 	"encoding/hex"
+	"go/build"
 	"math/rand/v2"
 	"net/url"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -164,7 +167,7 @@ func TestKeyNamesTheValue(t *testing.T) {
 
 func TestEnvironmentValues(t *testing.T) {
 	m := newMaker(4)
-	token, pass, github := m.of(hexes, 32), m.of(alnum, 12), "ghp_"+m.of(alnum, 36)
+	token, pass, github := m.of(hexes, 32), m.of(alnum, 18), "ghp_"+m.of(alnum, 36)
 	s := secret.NewScanner([]string{
 		"SERVICE_TOKEN=" + token, "DATABASE_URL=postgres://app:" + pass + "@db/x", "GH_TOKEN=" + github, "broken",
 		"PWD=/home/ann/work", "DB_PASSWORD=postgres", "EDITOR=emacsclient", "SSH_KEY=/home/ann/.ssh/id_rsa", "MAX_TOKEN=100000",
@@ -283,4 +286,26 @@ func FuzzScan(f *testing.F) {
 			end = m.End
 		}
 	})
+}
+
+// Go's network packages handle passwords, keys and tokens, and hold none.
+func TestOrdinarySourceIsClean(t *testing.T) {
+	paths, err := filepath.Glob(filepath.Join(build.Default.GOROOT, "src", "net", "*", "*.go"))
+	if err != nil || len(paths) == 0 {
+		t.Skip("Go's source is not installed")
+	}
+	for _, path := range paths {
+		if strings.HasSuffix(path, "_test.go") {
+			continue
+		}
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, m := range scan(string(text)) {
+			if m.Kind != secret.Example {
+				t.Errorf("%s: %s in %q", path, m.Rule, text[m.Start:m.End])
+			}
+		}
+	}
 }
