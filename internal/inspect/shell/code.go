@@ -73,7 +73,8 @@ func (s *snippet) token(text string) string {
 	case c == '"' || c == '\'' || c == '`':
 		value, rest := cutString(text)
 		top.add(value)
-		if oneOf(strings.TrimSuffix(value, " -i"), "/bin/sh /bin/bash cmd.exe") || strings.HasPrefix(value, "sh -i") {
+		if program, args, _ := strings.Cut(value, " "); oneOf(program, "/bin/sh /bin/bash cmd.exe") && args == "" ||
+			oneOf(baseName(program), "sh bash") && strings.HasPrefix(args, "-i") {
 			s.attaches = true
 		}
 		if strings.HasPrefix(value, "/inet/tcp/") { // awk

@@ -180,7 +180,7 @@ func (m *machine) schedule(name string, args []string, in string) {
 	case "crontab", "at":
 		if name == "crontab" && a.has("-r") {
 			m.severe(ruleDestruction, "deletes every scheduled job")
-		} else if !a.has("-l -c -r -V --help") && len(args)+len(in) > 0 {
+		} else if !a.has("-l -c -r -V --help") && (in != "" || a.has("-f") || name == "crontab" && len(args) > 0) {
 			m.severe(rulePersistence, reason)
 		}
 	case "launchctl":

@@ -89,7 +89,7 @@ func (m *machine) web(name string, args []string, in string) string {
 			m.header("Authorization: Bearer " + o.value)
 		case oneOf(o.name, "--upload-file --post-file --body-file -InFile") || name == "curl" && o.name == "-T":
 			m.send(m.input([]string{o.value}, in))
-		case !oneOf(o.name, saves):
+		case o.value != "" && !oneOf(o.name, saves):
 			m.send(o.value, m.attachment(o.value, in))
 		}
 	}

@@ -52,7 +52,7 @@ func (m *machine) run(argv []string, in string) string {
 		return m.copy(name, args, in)
 	case destroyer:
 		m.destroy(name, args)
-		return ""
+		return unknown
 	case scheduler:
 		m.schedule(name, args, in)
 		return unknown

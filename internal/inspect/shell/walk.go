@@ -38,11 +38,15 @@ func (m *machine) stmt(s *syntax.Stmt, in string) string {
 			in = word + "\n"
 		case m.openSocket(word):
 			in = fromSocket.mark()
-			sinks = append(sinks, sink{word, true, false})
+			if r.Op != syntax.RdrIn {
+				sinks = append(sinks, sink{word, true, false})
+			}
 		case (r.Op == syntax.DplIn || r.Op == syntax.DplOut) && strings.Trim(word, "0123456789-") == "":
 			if m.socket && !oneOf(word, "1 2 -") {
 				in = fromSocket.mark()
-				sinks = append(sinks, sink{networkFile, true, false})
+				if r.Op == syntax.DplOut {
+					sinks = append(sinks, sink{networkFile, true, false})
+				}
 			}
 		case r.Op == syntax.RdrIn:
 			in = m.read(word)
