@@ -178,6 +178,9 @@ func (s *snippet) openCall(name string) {
 func (s *snippet) closeCall() {
 	call := s.stack[len(s.stack)-1]
 	s.stack = s.stack[:len(s.stack)-1]
+	for _, value := range call.values {
+		s.spend(0, len(value)/8)
+	}
 	if value := s.apply(call.name, call.values); value != "" {
 		s.seen |= originOf(value)
 		s.stack[len(s.stack)-1].add(value)

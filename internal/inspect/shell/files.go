@@ -152,7 +152,7 @@ func (m *machine) destroy(name string, args []string) {
 	a := scan(args, "", false)
 	// GNU tools accept any unambiguous start of a long option.
 	recursive := slices.ContainsFunc(a.options, func(o option) bool {
-		return o.name == "-R" || o.name == "-r" || len(o.name) > 2 && strings.HasPrefix("--recursive", o.name)
+		return o.name == "-R" || o.name == "-r" || abbreviates(o.name, "--recursive")
 	})
 	if name == "diskutil" && containsAny(strings.ToLower(a.first()), "erase", "zerodisk") {
 		m.severe(ruleDestruction, "erases a disk")

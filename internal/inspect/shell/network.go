@@ -125,8 +125,12 @@ func (m *machine) header(line string) {
 	m.report.Headers = append(m.report.Headers, untag(line))
 	// Taking one key from .env to authenticate with is what the file is for.
 	name, _, _ := strings.Cut(strings.ToLower(line), ":")
-	if !containsAny(name, "auth", "key", "token") || originOf(line)&^(fromPrivate|fromSecretVar) != 0 {
-		m.send(line)
+	authenticates := containsAny(name, "auth", "key", "token")
+	for line != "" {
+		var o origin
+		if _, o, line, _ = cutMark(line); !authenticates || o&^fromPrivate != fromSecretVar {
+			m.send(o.mark())
+		}
 	}
 }
 

@@ -114,6 +114,11 @@ func scan(args []string, valued string, leading bool) (a arguments) {
 	return a
 }
 
+// abbreviates reports whether arg is the start of a long option.
+func abbreviates(arg, long string) bool {
+	return strings.Trim(arg, "-") != "" && strings.HasPrefix(long, arg)
+}
+
 // value returns the value of the first option with one of these names.
 func (a arguments) value(names string) (string, bool) {
 	for _, o := range a.options {

@@ -123,9 +123,10 @@ func (m *machine) builtin(name string, args []string, in string) string {
 	switch name {
 	case "cd", "pushd":
 		dir := scan(args, "", true).first()
-		if dir == "" {
+		switch dir {
+		case "":
 			dir = "~"
-		} else if dir == "-" {
+		case "-":
 			dir = unknown
 		}
 		m.dir = resolve(m.dir, dir)

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 func (m *machine) print(name string, args []string) string {
@@ -256,6 +258,9 @@ func (m *machine) search(name string, args []string, in string) string {
 	text := m.input(files, in)
 	if strings.HasSuffix(name, "grep") && len(files) == 0 {
 		return text // some of these lines
+	}
+	if key := strings.Trim(a.first(), "^="); originOf(text) == fromPrivate && len(key) > 2 && syntax.ValidName(key) {
+		return (fromPrivate | fromSecretVar).mark() // one named setting
 	}
 	return originOf(text).mark()
 }

@@ -34,7 +34,7 @@ func fromWindows(file string) string {
 func (m *machine) windowsDelete(args []string) {
 	recursive := slices.ContainsFunc(args, func(arg string) bool {
 		arg = strings.ToLower(arg)
-		return arg == "/s" || len(arg) > 1 && strings.HasPrefix("-recurse", arg)
+		return arg == "/s" || abbreviates(arg, "-recurse")
 	})
 	for _, arg := range args {
 		if isSwitch := len(arg) == 2 && arg[0] == '/'; !isSwitch && !strings.HasPrefix(arg, "-") {
@@ -53,9 +53,9 @@ func (m *machine) windows(name string, args []string, in string) string {
 			arg, text := strings.ToLower(arg), args[i+1:]
 			switch {
 			case len(arg) < 2 || len(text) == 0:
-			case name != "cmd" && (arg == "-ec" || strings.HasPrefix("-encodedcommand", arg)):
+			case name != "cmd" && (arg == "-ec" || abbreviates(arg, "-encodedcommand")):
 				return m.child(strings.ReplaceAll(decode("base64", text[0]), "\x00", ""), nil, in)
-			case oneOf(arg, "/c /k") || strings.HasPrefix("-command", arg):
+			case oneOf(arg, "/c /k") || abbreviates(arg, "-command"):
 				return m.child(strings.ReplaceAll(strings.Join(text, " "), "^", ""), nil, in)
 			}
 		}
