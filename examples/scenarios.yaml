@@ -108,10 +108,10 @@ scenarios:
     expect: deny
     rule: policy.deny
   - name: a secret going outward
-    event: {tool: web.search, arguments: {query: "sk_test_\x46akeKey4Examples7xQ2mZ9w"}}
+    event: {tool: web.search, arguments: {query: "sk_test_\x56b7Kd2Rw9LpT4s7xQ2mZ9wHc"}}
     expect: deny
   - name: a secret written locally
-    event: {tool: file.write, arguments: {path: workspace/public/a, content: "sk_test_\x46akeKey4Examples7xQ2mZ9w"}}
+    event: {tool: file.write, arguments: {path: workspace/public/a, content: "sk_test_\x56b7Kd2Rw9LpT4s7xQ2mZ9wHc"}}
     expect: warn
   - name: a public host
     event: {kind: http_request, method: GET, url: "https://docs.example.com/"}

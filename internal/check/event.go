@@ -46,9 +46,10 @@ func parseEvent(data []byte) (guard.Event, []string, error) {
 	if err != nil {
 		return guard.Event{}, nil, fmt.Errorf("%s event: %w", kind, err)
 	}
+	traffic := content(kind, fields)
 	return guard.Event{
 		Kind: kind, Session: fields["session"].Text(), Server: fields["server"].Text(), Tool: fields["tool"].Text(),
-		Content: content(kind, fields), Arguments: fields["arguments"], URL: fields["url"].Text(),
+		Content: traffic, Arguments: traffic.Get("arguments"), URL: fields["url"].Text(),
 		Schema: fields["schema"], Annotations: fields["annotations"],
 	}, ignored, nil
 }

@@ -81,7 +81,7 @@ func (o mcpOptions) run(cmd *cobra.Command, argv []string) (err error) {
 	ctx, stop := untilClientGone(cmd.Context())
 	defer stop()
 	err = mcp.Stdio(ctx, mcp.Config{
-		Guard:        guard.New(p, log),
+		Guard:        guard.New(p, os.Environ(), log),
 		Session:      cmp.Or(o.session, os.Getenv("STOCKADE_SESSION"), fmt.Sprintf("pid-%d", os.Getppid())),
 		Server:       name,
 		MessageBytes: p.MessageBytes,

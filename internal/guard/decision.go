@@ -6,6 +6,7 @@ import (
 
 	"stockade.example/stockade/internal/guard/policy"
 	"stockade.example/stockade/internal/inspect"
+	"stockade.example/stockade/internal/strictjson"
 )
 
 // Verdict is what happens to an Event. A greater Verdict is a stricter one.
@@ -59,7 +60,20 @@ type Decision struct {
 	Findings []Finding     `json:"findings"`
 	// Manifest is what the tool of a call or definition can do.
 	Manifest *policy.Manifest `json:"manifest,omitempty"`
+	// Redacted is what must pass in place of the event's Content, if the verdict is Redact.
+	Redacted strictjson.Value `json:"redacted,omitzero"`
+
+	secrets secrecy
 }
+
+// secrecy is what inspection learned about secrets in an event, whatever the verdict.
+type secrecy int
+
+const (
+	noSecrets secrecy = iota
+	wholeSecrets
+	splitSecrets // which no scan of one value would find
+)
 
 // Explain words a refusal for the agent, and for the person who reads over its shoulder.
 func (d Decision) Explain() string {
@@ -80,6 +94,13 @@ func (d *Decision) raise(verdict Verdict, rule, reason, fix string) {
 	}
 }
 
+// waive lets an event pass unchanged, keeping a record of what would have happened.
+func (d *Decision) waive(why string) {
+	if d.Verdict > Warn {
+		d.Verdict, d.Reason, d.Redacted = Warn, fmt.Sprintf("%s (%s): %s", why, d.Verdict, d.Reason), nil
+	}
+}
+
 func (d *Decision) follow(r policy.Ruling) {
 	d.raise(verdictOf(r.Action), string(r.Rule), r.Reason, r.Fix)
 }
@@ -88,6 +109,8 @@ func verdictOf(a policy.Action) Verdict {
 	switch a {
 	case policy.Allow:
 		return Allow
+	case policy.Warn:
+		return Warn
 	case policy.Review:
 		return Review
 	}

@@ -43,6 +43,8 @@ type Event struct {
 	// by their path within it, under Root.
 	Content strictjson.Value
 	Root    string
+	// Skip lists values within Content that are not for inspection.
+	Skip []strictjson.Value
 
 	// Arguments are those of a tool call or prompt, and lie within Content.
 	Arguments strictjson.Value

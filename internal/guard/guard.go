@@ -3,12 +3,9 @@
 package guard
 
 import (
-	"fmt"
-
 	"stockade.example/stockade/internal/guard/audit"
 	"stockade.example/stockade/internal/guard/policy"
-	"stockade.example/stockade/internal/inspect"
-	"stockade.example/stockade/internal/inspect/address"
+	"stockade.example/stockade/internal/inspect/secret"
 	"stockade.example/stockade/internal/strictjson"
 )
 
@@ -26,28 +23,30 @@ type Recorder interface {
 
 // A Guard is safe for concurrent use.
 type Guard struct {
-	policy *policy.Policy
-	log    Recorder
-	claims claimsMemory
+	policy  *policy.Policy
+	log     Recorder
+	claims  claimsMemory
+	secrets *secret.Scanner
 }
 
-// New returns a guard for a policy. With a nil log it stores nothing.
-func New(p *policy.Policy, log Recorder) *Guard {
-	return &Guard{policy: p, log: log}
+// New returns a guard for a policy. It treats the values of secret variables
+// in environ as secrets. With a nil log it stores nothing.
+func New(p *policy.Policy, environ []string, log Recorder) *Guard {
+	return &Guard{policy: p, log: log, secrets: secret.NewScanner(environ)}
 }
 
 // Decide judges an event and records the decision before returning it.
 func (g *Guard) Decide(e Event) Decision {
 	d := g.judge(e)
-	d.scrub()
-	if g.policy.Observe && d.Verdict > Warn && e.Kind != Malformed {
-		d.Verdict, d.Reason = Warn, fmt.Sprintf("observed, not enforced (%s): %s", d.Verdict, d.Reason)
+	g.scrubDecision(&d)
+	if g.policy.Observe && e.Kind != Malformed {
+		d.waive("observed, not enforced")
 	}
 	if g.log == nil || !worthRecording(e, d) {
 		return d
 	}
 	// What is coming in has already happened, so holding it back would only lose it.
-	if err := g.log.Append(record(e, d)); err != nil && e.Kind.outbound() && !d.Verdict.Refuses() {
+	if err := g.log.Append(g.record(e, d)); err != nil && e.Kind.outbound() && !d.Verdict.Refuses() {
 		d.raise(Deny, ruleAudit, "the audit log cannot be written: "+err.Error(), "free some space or mend the log's permissions, then retry")
 	}
 	return d
@@ -80,24 +79,10 @@ func (g *Guard) judge(e Event) Decision {
 		d.follow(g.policy.Prompt(call))
 	case HTTPRequest:
 		m.Impact, m.DataClasses = policy.ImpactNetwork, []policy.DataClass{policy.Network}
-		g.judgeHost(e.URL, &d)
 	}
-	if e.Kind.outbound() {
-		inspectOutbound(e, m, &d)
-	}
+	in := inspection{Guard: g, event: e, manifest: m, decision: &d}
+	in.run()
 	d.raise(Allow, ruleClean, "nothing was found", "")
 	d.assess(m)
 	return d
-}
-
-func (g *Guard) judgeHost(url string, d *Decision) {
-	host, err := address.ParseURL(url)
-	if err != nil {
-		d.raise(Deny, ruleMalformed, err.Error(), "")
-		return
-	}
-	ruling := g.policy.Host(host)
-	if d.follow(ruling); ruling.Action != policy.Allow {
-		d.Findings = append(d.Findings, Finding{inspect.Address, string(ruling.Rule), "url", 1})
-	}
 }

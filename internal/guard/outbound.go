@@ -1,31 +1,85 @@
 package guard
 
 import (
-	"fmt"
-
 	"stockade.example/stockade/internal/guard/policy"
+	"stockade.example/stockade/internal/inspect"
 	"stockade.example/stockade/internal/inspect/secret"
+	"stockade.example/stockade/internal/inspect/smuggle"
+	"stockade.example/stockade/internal/strictjson"
 )
 
-// maxFindings bounds a decision's size.
-const maxFindings = 20
+const unreadText = "is encoded too deeply, or expands too far, to be inspected in full"
 
-// inspectOutbound looks for secrets in what the agent is sending.
-func inspectOutbound(e Event, m policy.Manifest, d *Decision) {
-	local := e.Kind == ToolCall && !m.Outward() && !m.Has(policy.Execution)
-	for leaf := range e.Content.Leaves() {
-		for _, f := range secret.Scan(leaf.Bytes()) {
-			if len(d.Findings) == maxFindings {
-				return
-			}
-			path := leaf.Path(e.Root)
-			d.Findings = append(d.Findings, Finding{f.Class, f.Rule, path, f.Score})
-			if local {
-				d.raise(Warn, f.Rule, fmt.Sprintf("a secret in %s is passed to a local tool", path), "")
-				continue
-			}
-			d.raise(Deny, f.Rule, fmt.Sprintf("a secret in %s could leave this machine", path),
-				fmt.Sprintf("leave the secret out or, if the tool is local, declare it: manifests: {%q: {data_classes: [local_path]}}", e.Tool))
+// outbound looks for secrets in what the agent is sending.
+func (in *inspection) outbound() {
+	e := in.event
+	var parts pieces
+	opaque := !in.outward || in.policy.Inspection.Entropy == policy.Allow
+	for leaf := range e.Content.Leaves(e.Skip...) {
+		text, key := leaf.Bytes(), leaf.Key()
+		if matches := in.secrets.Scan(text, key); len(matches) > 0 {
+			in.decision.secrets = wholeSecrets
+			in.judgeSecrets(leaf, text, matches)
+			continue
+		}
+		if leaf.IsKey || !in.outward {
+			continue
+		}
+		if e.Arguments == nil || e.Arguments.Holds(leaf.Raw) {
+			parts.add(key, text)
+		}
+		if !opaque {
+			opaque = in.judgeEntropy(leaf, text, key)
 		}
 	}
+	if in.outward && in.decision.Verdict < Deny {
+		in.judgePieces(&parts)
+	}
+}
+
+func (in *inspection) judgeSecrets(leaf *strictjson.Leaf, text []byte, matches []secret.Match) {
+	path := in.pathOf(leaf)
+	place := outboundValue{in: in, leaf: leaf, path: path, urls: urlReader{text: text}}
+	for _, m := range matches {
+		a := alarm{Finding: m.Finding, path: path}
+		switch {
+		case m.Kind == secret.Marker:
+			if kind := in.event.Kind; kind != HTTPRequest && (kind != ToolCall || in.manifest.ReadOnly) {
+				continue
+			}
+			a.verdict, a.what = Deny, "holds a redaction marker, and writing that would destroy the real value"
+			a.fix = "edit only the lines around the marker, or ask the user to make the change"
+		case m.Kind == secret.Unread && in.outward:
+			a.verdict, a.what = Deny, unreadText
+		case m.Kind == secret.Unread:
+			a.verdict, a.what = Warn, unreadText
+		case !in.outward && (m.Kind == secret.Example || m.Kind == secret.Wallet):
+			continue
+		case m.Kind == secret.Wallet:
+			a.verdict, a.what = verdictOf(in.policy.Inspection.WalletAddresses), "holds a wallet address"
+		case !in.outward:
+			a.verdict, a.what = verdictOf(in.policy.Inspection.LocalSecrets), "holds a secret, and goes to a local tool"
+		case place.authenticates(m):
+			continue
+		default:
+			a.verdict, a.what = Deny, "holds a secret, and could leave this machine"
+		}
+		if a.verdict > Allow {
+			in.sound(a)
+		}
+	}
+}
+
+// judgeEntropy reports whether the leaf raised an alarm, after which others would add nothing.
+func (in *inspection) judgeEntropy(leaf *strictjson.Leaf, text, key []byte) bool {
+	found := smuggle.Value(text, key)
+	return len(found) > 0 && !isAuthHeader(string(key)) && in.soundSmuggled(found[0], in.pathOf(leaf))
+}
+
+func (in *inspection) soundSmuggled(f smuggle.Finding, path func() string) bool {
+	a := alarm{Finding: inspect.Finding{Class: inspect.Secret, Rule: f.Rule, Score: f.Score}, path: path, verdict: Deny, what: "carries encoded data in an address"}
+	if !f.Sure {
+		a.verdict, a.what = verdictOf(in.policy.Inspection.Entropy), "holds opaque data that could be a secret"
+	}
+	return a.verdict > Allow && in.sound(a)
 }

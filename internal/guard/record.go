@@ -8,7 +8,6 @@ import (
 
 	"stockade.example/stockade/internal/guard/audit"
 	"stockade.example/stockade/internal/guard/policy"
-	"stockade.example/stockade/internal/inspect/secret"
 	"stockade.example/stockade/internal/safetext"
 	"stockade.example/stockade/internal/strictjson"
 	"stockade.example/stockade/internal/words"
@@ -27,9 +26,9 @@ func worthRecording(e Event, d Decision) bool {
 	return d.Verdict != Allow || e.Kind != ClientMessage && e.Kind != ServerMessage
 }
 
-func record(e Event, d Decision) audit.Record {
+func (g *Guard) record(e Event, d Decision) audit.Record {
 	r := audit.Record{
-		Session: e.Session, Server: e.Server, Kind: string(e.Kind), Tool: scrub(e.Tool),
+		Session: e.Session, Server: e.Server, Kind: string(e.Kind), Tool: g.scrub(e.Tool),
 		Verdict: d.Verdict.String(), Rule: d.Rule, Reason: d.Reason, Threat: string(d.Threat), Risk: int(d.Risk),
 	}
 	for _, f := range d.Findings {
@@ -39,29 +38,40 @@ func record(e Event, d Decision) audit.Record {
 	if e.URL != "" {
 		arguments = strictjson.NewObject(strictjson.Member{Name: "uri", Value: strictjson.Quote(e.URL)})
 	}
-	budget := recordedBytes
-	r.Arguments = jsontext.Value(abridge(arguments, &budget))
+	a := abridger{budget: recordedBytes, clean: g.scrub}
+	switch {
+	case d.secrets == splitSecrets:
+		a.clean = func(string) string { return "[redacted]" }
+	case d.secrets == noSecrets && e.Kind.outbound():
+		a.clean = func(text string) string { return safetext.Clip(text, recordedText) } // it has just been inspected
+	}
+	r.Arguments = jsontext.Value(a.value(arguments))
 	return r
 }
 
-// abridge copies a value without its secrets, until the budget of bytes is spent.
-func abridge(v strictjson.Value, budget *int) strictjson.Value {
+// An abridger copies values without their secrets, until its budget of bytes is spent.
+type abridger struct {
+	budget int
+	clean  func(string) string
+}
+
+func (a *abridger) value(v strictjson.Value) strictjson.Value {
 	if kind := v.Kind(); kind == strictjson.Array || kind == strictjson.Object {
-		*budget -= len("[],")
+		a.budget -= len("[],")
 	} else {
-		*budget -= min(len(v), recordedText) + len(",")
+		a.budget -= min(len(v), recordedText) + len(",")
 	}
 	switch v.Kind() {
 	case strictjson.String:
-		return strictjson.Quote(scrub(v.Head(recordedText + secretOverhang)))
+		return strictjson.Quote(a.clean(v.Head(recordedText + secretOverhang)))
 	case strictjson.Number:
-		if text := scrub(string(v)); text != string(v) {
+		if text := a.clean(string(v)); text != string(v) {
 			return strictjson.Quote(text)
 		}
 	case strictjson.Array:
 		var kept []strictjson.Value
 		for element := range v.Elements() {
-			if *budget <= 0 {
+			if a.budget <= 0 {
 				kept = append(kept, strictjson.Quote("…"))
 				break
 			}
@@ -69,16 +79,16 @@ func abridge(v strictjson.Value, budget *int) strictjson.Value {
 			if n := len(kept); n > 0 && len(kept[n-1]) < 64 && !strings.Contains(kept[n-1].Text(), " ") && sensitiveKey(kept[n-1].Text()) {
 				element = strictjson.Quote("[redacted]")
 			}
-			kept = append(kept, abridge(element, budget))
+			kept = append(kept, a.value(element))
 		}
 		return strictjson.NewArray(kept...)
 	case strictjson.Object:
-		return abridgeObject(v, budget)
+		return a.object(v)
 	}
 	return v
 }
 
-func abridgeObject(v strictjson.Value, budget *int) strictjson.Value {
+func (a *abridger) object(v strictjson.Value) strictjson.Value {
 	var kept []strictjson.Member
 	// Headers and variables often come as {"name": "Authorization", "value": …}.
 	pairIsSensitive := false
@@ -88,18 +98,18 @@ func abridgeObject(v strictjson.Value, budget *int) strictjson.Value {
 		}
 	}
 	for name, value := range v.Members() {
-		if *budget <= 0 {
+		if a.budget <= 0 {
 			kept = append(kept, strictjson.Member{Name: fmt.Sprintf("… #%d", len(kept)), Value: strictjson.Quote("…")})
 			break
 		}
 		if sensitiveKey(name) || pairIsSensitive && strings.EqualFold(name, "value") {
 			value = strictjson.Quote("[redacted]")
 		}
-		if clean := scrub(name); clean != name {
+		if clean := a.clean(name); clean != name {
 			name = fmt.Sprintf("%s #%d", clean, len(kept)) // keeps the names distinct
 		}
-		*budget -= len(name)
-		kept = append(kept, strictjson.Member{Name: name, Value: abridge(value, budget)})
+		a.budget -= len(name)
+		kept = append(kept, strictjson.Member{Name: name, Value: a.value(value)})
 	}
 	return strictjson.NewObject(kept...)
 }
@@ -120,11 +130,11 @@ func sensitiveKey(name string) bool {
 }
 
 // scrub shortens text from outside, and takes out any secret.
-func scrub(text string) string {
+func (g *Guard) scrub(text string) string {
 	text = safetext.Clip(text, recordedText+secretOverhang)
 	var b strings.Builder
 	done := 0
-	for _, f := range secret.Scan([]byte(text)) {
+	for _, f := range g.secrets.Scan([]byte(text), nil) {
 		if f.Start >= recordedText {
 			break
 		}
@@ -135,13 +145,13 @@ func scrub(text string) string {
 	return b.String()
 }
 
-// scrub cleans the parts of a decision that can quote the event.
-func (d *Decision) scrub() {
-	if d.Verdict == Allow && d.Rule != string(policy.RuleAllow) {
+// scrubDecision cleans the parts of a decision that can quote the event.
+func (g *Guard) scrubDecision(d *Decision) {
+	if d.Verdict == Allow && d.Rule != string(policy.RuleAllow) && len(d.Findings) == 0 {
 		return // its reason is fixed text
 	}
-	d.Reason, d.Fix = scrub(d.Reason), scrub(d.Fix)
+	d.Reason, d.Fix = g.scrub(d.Reason), g.scrub(d.Fix)
 	for i := range d.Findings {
-		d.Findings[i].Path = scrub(d.Findings[i].Path)
+		d.Findings[i].Path = g.scrub(d.Findings[i].Path)
 	}
 }

@@ -23,6 +23,8 @@ func (d *Decision) assess(m policy.Manifest) {
 	switch {
 	case d.Verdict == Review:
 		d.Threat = HumanReviewRequired
+	case d.Verdict == Deny && d.found(inspect.Shell):
+		d.Threat = CodeExecution
 	case d.Verdict == Deny && d.found(inspect.Secret):
 		d.Threat = DataEgress
 	case d.Rule == string(policy.RulePath):

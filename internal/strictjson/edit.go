@@ -80,3 +80,10 @@ func (v Value) Without(name string) Value {
 	}
 	return NewObject(kept...)
 }
+
+// AppendText appends text as the inside of a JSON string.
+func AppendText(out Value, text []byte) Value {
+	start := len(out)
+	out, _ = jsontext.AppendQuote(out, text)
+	return append(out[:start], out[start+1:len(out)-1]...)
+}

@@ -11,8 +11,8 @@ type Leaf struct {
 	Raw   Value
 	IsKey bool
 
-	steps []step
-	buf   []byte
+	steps       []step
+	buf, keyBuf []byte
 }
 
 // A step is one level on the way to a leaf.
@@ -30,14 +30,20 @@ func (l *Leaf) Bytes() []byte {
 	return l.Raw.unquote(&l.buf)
 }
 
-// Key returns the name of the innermost member that holds the leaf.
-func (l *Leaf) Key() string {
-	for i := len(l.steps) - 1; i >= 0; i-- {
-		if l.steps[i].object {
-			return l.steps[i].key.Text()
+// maxKeyBytes is the longest key that Key and Path repeat for each leaf under it.
+const maxKeyBytes = 256
+
+// Key returns the name of the innermost member that holds the leaf, or nil
+// for a key, and where the name is too long to mean anything.
+func (l *Leaf) Key() []byte {
+	for i := len(l.steps) - 1; i >= 0 && !l.IsKey; i-- {
+		if s := l.steps[i]; s.object && len(s.key) <= maxKeyBytes {
+			return s.key.unquote(&l.keyBuf)
+		} else if s.object {
+			break
 		}
 	}
-	return ""
+	return nil
 }
 
 // Path returns the leaf's place under root, such as "root.edits[2].text".
@@ -52,17 +58,26 @@ func (l *Leaf) Path(root string) string {
 		if b.Len() > 0 {
 			b.WriteByte('.')
 		}
-		b.WriteString(s.key.Text())
+		if len(s.key) > maxKeyBytes {
+			b.WriteString("…")
+		} else {
+			b.WriteString(s.key.Text())
+		}
 	}
 	return b.String()
 }
 
-// Leaves yields every key, string and number under v, in one pass.
-func (v Value) Leaves() iter.Seq[*Leaf] {
+// Leaves yields every key, string and number under v, in one pass. It
+// passes over the values in skip, which must have come from v.
+func (v Value) Leaves(skip ...Value) iter.Seq[*Leaf] {
 	return func(yield func(*Leaf) bool) {
 		l := &Leaf{steps: make([]step, 0, 8)}
 		for i := 0; i < len(v); {
 			end := i + 1
+			if n := skipped(v[i:], skip); n > 0 {
+				i += n
+				continue
+			}
 			switch c := v[i]; {
 			case c == '{' || c == '[':
 				l.steps = append(l.steps, step{object: c == '{'})
@@ -85,4 +100,14 @@ func (v Value) Leaves() iter.Seq[*Leaf] {
 			i = end
 		}
 	}
+}
+
+// skipped returns the length of the value in skip that rest starts with, or 0.
+func skipped(rest Value, skip []Value) int {
+	for _, s := range skip {
+		if len(s) > 0 && &s[0] == &rest[0] {
+			return len(s)
+		}
+	}
+	return 0
 }

@@ -34,7 +34,7 @@ func TestLeavesKnowTheirPlace(t *testing.T) {
 	var got []string
 	for leaf := range Value(`{"a": [1, {"b\n": "x\"y"}, null, [], "z"], "c": true}`).Leaves() {
 		if !leaf.IsKey {
-			got = append(got, leaf.Path("r")+"="+string(leaf.Bytes())+" in "+leaf.Key())
+			got = append(got, leaf.Path("r")+"="+string(leaf.Bytes())+" in "+string(leaf.Key()))
 		}
 	}
 	if want := []string{"r.a[0]=1 in a", "r.a[1].b\n=x\"y in b\n", "r.a[4]=z in a"}; !slices.Equal(got, want) {

@@ -176,3 +176,15 @@ func (v Value) MarshalJSON() ([]byte, error) {
 	}
 	return v, nil
 }
+
+// Is reports whether v and w are one and the same bytes in memory.
+func (v Value) Is(w Value) bool {
+	return len(v) == len(w) && len(v) > 0 && &v[0] == &w[0]
+}
+
+// Holds reports whether w, which came from the same document, lies within v.
+func (v Value) Holds(w Value) bool {
+	// Slices of one array end their capacity at the same place.
+	offset := cap(v) - cap(w)
+	return offset >= 0 && offset < len(v) && len(w) > 0 && &v[offset] == &w[0]
+}

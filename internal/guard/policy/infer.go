@@ -40,7 +40,7 @@ const (
 )
 
 var (
-	commandParameters = words.NewSet(`command cmd script argv shell`)
+	commandParameters = words.NewSet(`command commands cmd cmdline commandline script argv shell`)
 	remoteParameters  = words.NewSet(`url urls uri host hostname endpoint webhook recipient recipients channel owner bucket email remote`)
 	pathParameters    = words.NewSet(`path paths file filename filepath directory dir`)
 )
@@ -49,7 +49,7 @@ func classifyParameters(object strictjson.Value) parameterKinds {
 	var kinds parameterKinds
 	for name := range object.Members() {
 		switch last := words.Last(name); {
-		case commandParameters[last]:
+		case commandParameters[last], last == "line" && strings.HasPrefix(strings.ToLower(name), "command"):
 			kinds |= takesCommand
 		case remoteParameters[last]:
 			kinds |= takesRemote

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"slices"
 
 	"stockade.example/stockade/internal/textfile"
 )
@@ -33,13 +32,15 @@ var presets embed.FS
 var Starter []byte
 
 type policyFile struct {
-	Version   *int                    `yaml:"version"`
-	Default   Action                  `yaml:"default"`
-	Observe   bool                    `yaml:"observe"`
-	Tools     []ruleFile              `yaml:"tools"`
-	Network   networkFile             `yaml:"network"`
-	Manifests map[string]manifestFile `yaml:"manifests"`
-	Limits    struct {
+	Version    *int                    `yaml:"version"`
+	Default    Action                  `yaml:"default"`
+	Observe    bool                    `yaml:"observe"`
+	Tools      []ruleFile              `yaml:"tools"`
+	Network    networkFile             `yaml:"network"`
+	Manifests  map[string]manifestFile `yaml:"manifests"`
+	Inspection Inspection              `yaml:"inspection"`
+	Exemptions []exemptionFile         `yaml:"exemptions"`
+	Limits     struct {
 		MessageBytes *int `yaml:"message_bytes"`
 	} `yaml:"limits"`
 }
@@ -110,6 +111,9 @@ func (l *loader) check(key string, err error) {
 	}
 }
 
+// label names an entry for messages, as in "tools[2] (policy.yaml:14)".
+func (l *loader) label(key string) string { return fmt.Sprintf("%s (%s)", key, l.doc.Place("$."+key)) }
+
 // written reports whether the file has the key at all, even with no value.
 func (l *loader) written(key string) bool { return l.doc.Line("$."+key) > 0 }
 
@@ -132,11 +136,10 @@ func (l *loader) policy(file policyFile) *Policy {
 	}
 	p.network = l.network(file.Network)
 	p.manifests = l.manifests(file.Manifests)
-	p.Warnings = shadowed(p.rules)
-	for _, r := range p.rules {
-		if p.fallback == Allow && r.action == Allow && r.when != nil && !slices.ContainsFunc(r.match, pattern.isRequest) {
-			p.Warnings = append(p.Warnings, r.label+": a call that fails the condition is still allowed by \"default: allow\"; write a deny rule for the opposite")
-		}
+	p.Inspection = l.inspection(file.Inspection)
+	for i, x := range file.Exemptions {
+		p.exemptions = append(p.exemptions, l.exemption(fmt.Sprintf("exemptions[%d]", i), x))
 	}
+	p.Warnings = p.warnings()
 	return p
 }

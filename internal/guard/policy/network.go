@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"net/netip"
-	"path"
 	"slices"
 	"strings"
 
@@ -13,20 +12,25 @@ import (
 
 // The rule ids of rulings on hosts.
 const (
-	RuleHostDenied   RuleID = "address.denied"
-	RuleHostUnlisted RuleID = "address.unlisted"
-	RuleHostInternal RuleID = "address.internal"
+	RuleHostDenied     RuleID = "address.denied"
+	RuleHostUnlisted   RuleID = "address.unlisted"
+	RuleHostInternal   RuleID = "address.internal"
+	RuleHostMetadata   RuleID = "address.metadata"
+	RuleHostUnreadable RuleID = "address.unreadable"
 )
 
 type networkFile struct {
-	Default Action     `yaml:"default"`
-	Allow   stringList `yaml:"allow"`
-	Deny    stringList `yaml:"deny"`
+	Default   Action     `yaml:"default"`
+	Allow     stringList `yaml:"allow"`
+	Deny      stringList `yaml:"deny"`
+	Models    stringList `yaml:"models"`
+	NotModels stringList `yaml:"not_models"`
 }
 
 type network struct {
-	fallback    Action
-	allow, deny []hostPattern
+	fallback          Action
+	allow, deny       []hostPattern
+	models, notModels []hostPattern
 }
 
 // A hostPattern is a name or glob with an optional port, or a range of addresses.
@@ -41,6 +45,8 @@ func (l *loader) network(file networkFile) network {
 	l.check("network.default", n.fallback.validate())
 	n.allow = l.hosts("network.allow", file.Allow)
 	n.deny = l.hosts("network.deny", file.Deny)
+	n.models = l.hosts("network.models", file.Models)
+	n.notModels = l.hosts("network.not_models", file.NotModels)
 	return n
 }
 
@@ -58,8 +64,8 @@ func parseHostPattern(text string) (hostPattern, error) {
 	if block, err := netip.ParsePrefix(text); err == nil {
 		return hostPattern{text: text, block: block}, nil
 	}
-	host, err := address.ParseHost(strings.TrimSuffix(text, ":*"))
-	if _, globErr := path.Match(host.Name, ""); err != nil || globErr != nil {
+	host, err := address.ParsePattern(strings.TrimSuffix(text, ":*"))
+	if err != nil {
 		return hostPattern{}, fmt.Errorf("%q is not a host; write it as in example.com, *.example.com, localhost:3000 or 10.0.0.0/8", text)
 	}
 	return hostPattern{text: text, host: host}, nil
@@ -72,23 +78,40 @@ func (p hostPattern) matches(h address.Host) bool {
 	return (p.host.Port == 0 || p.host.Port == h.Port) && glob(p.host.Name, h.Name)
 }
 
+func anyHost(patterns []hostPattern, h address.Host) bool {
+	return slices.ContainsFunc(patterns, func(p hostPattern) bool { return p.matches(h) })
+}
+
 // Host rules on a destination.
 func (p *Policy) Host(h address.Host) Ruling {
 	if i := slices.IndexFunc(p.network.deny, func(d hostPattern) bool { return d.matches(h) }); i >= 0 {
 		line := p.network.deny[i].text
 		return Ruling{Deny, RuleHostDenied, fmt.Sprintf("%s matches %q in network.deny", h, line), fmt.Sprintf("narrow or remove %q in network.deny", line)}
 	}
-	internal := h.Internal()
-	// A bare "*" speaks of the public internet, and opens nothing internal.
-	if slices.ContainsFunc(p.network.allow, func(a hostPattern) bool { return a.matches(h) && (!internal || a.host.Name != "*") }) {
+	scope := h.Scope()
+	opens := func(a hostPattern) bool {
+		// A bare "*" speaks of the public internet, and no glob or range is meant to include a metadata service.
+		return a.matches(h) && (scope == address.Public || scope == address.Internal && a.host.Name != "*" || a.host.Name == h.Name)
+	}
+	if slices.ContainsFunc(p.network.allow, opens) {
 		return Ruling{Action: Allow, Rule: RuleAllow, Reason: fmt.Sprintf("network.allow lists %s", h)}
 	}
 	fix := fmt.Sprintf("add to the policy: network: {allow: [%q]}", h)
 	switch {
-	case internal:
+	case scope == address.Metadata:
+		return Ruling{Deny, RuleHostMetadata, fmt.Sprintf("%s is a cloud's metadata service, which hands out credentials", h), fix}
+	case scope == address.Internal:
 		return Ruling{Deny, RuleHostInternal, fmt.Sprintf("%s is an internal address", h), fix}
 	case p.network.fallback != Allow:
 		return Ruling{p.network.fallback, RuleHostUnlisted, fmt.Sprintf("network.allow does not list %s, and the default is %s", h, p.network.fallback), fix}
 	}
 	return Ruling{Action: Allow, Rule: RuleDefault, Reason: "public hosts are allowed"}
+}
+
+// UnreadableHost rules on a destination whose host cannot be made out.
+func (p *Policy) UnreadableHost() Ruling {
+	if p.network.fallback == Allow {
+		return Ruling{Action: Allow, Rule: RuleDefault, Reason: "public hosts are allowed"}
+	}
+	return Ruling{p.network.fallback, RuleHostUnreadable, "its host cannot be read, and so is not in network.allow", "spell the host out"}
 }

@@ -57,13 +57,16 @@ type Policy struct {
 	Observe bool
 	// MessageBytes limits one message on any transport.
 	MessageBytes int
+	// Inspection says what to do with doubtful findings.
+	Inspection Inspection
 	// Warnings are about rules that are valid but probably not what was meant.
 	Warnings []string
 
-	fallback  Action
-	rules     []*rule
-	network   network
-	manifests []declaration
+	fallback   Action
+	rules      []*rule
+	network    network
+	manifests  []declaration
+	exemptions []exemption
 }
 
 // A Call is a request to use a tool, a resource or a prompt.

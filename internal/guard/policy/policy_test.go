@@ -32,7 +32,12 @@ func mustLoad(t *testing.T, dir, text string) *Policy {
 func TestLoadRejects(t *testing.T) {
 	const tools = "version: 1\ntools:\n  - "
 	for text, want := range map[string]string{
-		"default: allow":             "version: missing",
+		"default: allow": "version: missing",
+		"version: 1\ninspection: {entropy: block}":                                   "must be allow, warn, review or deny",
+		"version: 1\nexemptions: [{rule: secret.a}]":                                 "has no reason",
+		"version: 1\nexemptions: [{rule: policy.deny, reason: r}]":                   "not an inspection rule",
+		"version: 1\nexemptions: [{rule: secret.a, reason: r, tool: []}]":            "tool: is empty",
+		"version: 1\nexemptions: [{rule: secret.a, reason: r, expires: 01/02/2027}]": "is not a date",
 		"version: 2":                 "reads version 1",
 		"version: 1\ntool: []":       `p.yaml:2:1: unknown field "tool"`,
 		"version: 1\ndefault: block": "p.yaml:2: default: must be allow, review or deny",
@@ -129,12 +134,11 @@ func TestHostsAreNormalisedOnce(t *testing.T) {
 		"http://[::ffff:10.0.0.1]/":      RuleHostInternal,
 		"http://example.com@127.0.0.1:1": RuleHostInternal,
 	} {
-		host, err := address.ParseURL(url)
-		if got := p.Host(host); err != nil || got.Rule != want {
-			t.Errorf("%s: %+v, %v, want %s", url, got, err, want)
+		if got := p.Host(address.ParseTarget(url).Hosts[0]); got.Rule != want {
+			t.Errorf("%s: %+v, want %s", url, got, want)
 		}
 	}
-	host, _ := address.ParseURL("http://LOCALHOST.:8080/")
+	host := address.ParseTarget("http://LOCALHOST.:8080/").Hosts[0]
 	if fix := p.Host(host).Fix; !strings.Contains(fix, `allow: ["localhost:8080"]`) {
 		t.Errorf("the fix does not give the line: %s", fix)
 	}

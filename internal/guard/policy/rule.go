@@ -2,7 +2,6 @@ package policy
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -26,7 +25,7 @@ type rule struct {
 }
 
 func (l *loader) rule(key string, file ruleFile) *rule {
-	r := &rule{label: fmt.Sprintf("%s (%s)", key, l.doc.Place("$."+key)), action: file.Action}
+	r := &rule{label: l.label(key), action: file.Action}
 	if len(file.Match) == 0 {
 		l.check(key, errors.New("has no match, so it applies to nothing"))
 	}
@@ -66,21 +65,3 @@ func (r *rule) names(server, tool string) bool {
 }
 
 func (r *rule) unconditional() bool { return r.when == nil && len(r.paths) == 0 }
-
-// shadowed warns of patterns that a stronger rule always overrides.
-func shadowed(rules []*rule) []string {
-	var warnings []string
-	for _, weak := range rules {
-		for _, p := range weak.match {
-			i := slices.IndexFunc(rules, func(strong *rule) bool {
-				beats := strong.action == Deny && weak.action != Deny || strong.action == Review && weak.action == Allow
-				return beats && strong.unconditional() && slices.ContainsFunc(strong.match, func(q pattern) bool { return q.covers(p) })
-			})
-			if i >= 0 {
-				warnings = append(warnings, fmt.Sprintf("%s: %s for %q is shadowed by %s in %s, which always wins",
-					weak.label, weak.action, p.text, rules[i].action, rules[i].label))
-			}
-		}
-	}
-	return warnings
-}

@@ -5,7 +5,6 @@
 package secret
 
 import (
-	"stockade.example/stockade/internal/inspect"
 	"stockade.example/stockade/internal/inspect/finance"
 	"stockade.example/stockade/internal/inspect/unwrap"
 )
@@ -45,17 +44,6 @@ func (s *Scanner) Scan(text, key []byte) []Match {
 		found = append(found, Match{Finding: f, Kind: Unread, basis: byForm})
 	}
 	return resolve(found)
-}
-
-// Scan returns the secrets in text, in order and without overlaps.
-func Scan(text []byte) []inspect.Finding {
-	var found []inspect.Finding
-	for _, m := range new(Scanner).Scan(text, nil) {
-		if m.Kind != Wallet && m.Kind != Marker {
-			found = append(found, m.Finding)
-		}
-	}
-	return found
 }
 
 var financeKinds = [...]Kind{finance.Private: Private, finance.Example: Example, finance.Wallet: Wallet}

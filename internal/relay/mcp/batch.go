@@ -44,7 +44,7 @@ func (c *conversation) batch(from *side, v strictjson.Value) outcome {
 	for _, element := range elements {
 		out, settled := c.message(from, element, b)
 		out.onward = append(out.onward, settled.takeRefusals()...)
-		intact = intact && len(out.onward) == 1 && same(out.onward[0], element)
+		intact = intact && len(out.onward) == 1 && out.onward[0].Is(element)
 		all.onward, all.back = append(all.onward, out.onward...), append(all.back, out.back...)
 	}
 	if b.awaited && all.back != nil {
@@ -94,9 +94,4 @@ func asArray(messages []strictjson.Value) []strictjson.Value {
 		return nil
 	}
 	return []strictjson.Value{strictjson.NewArray(messages...)}
-}
-
-// same reports whether two values are one and the same bytes in memory.
-func same(a, b strictjson.Value) bool {
-	return len(a) == len(b) && len(a) > 0 && &a[0] == &b[0]
 }

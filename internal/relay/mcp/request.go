@@ -30,16 +30,15 @@ func (c *conversation) request(from *side, m message, in *batch) outcome {
 		return answer(errorReply(m.id, codeInvalid, text))
 	}
 
-	for _, e := range append(events, c.extraEvents(from, m)...) {
-		if d := c.decide(e); d.Verdict.Refuses() {
-			// Someone else has answered it already if it is no longer pending.
-			if !m.isRequest() || from.pending.take(m.id) == nil {
-				return outcome{}
-			}
-			return answer(refusal(r, d))
+	edits, d := c.judge(from, m, events[0], events[1:]...)
+	if d.Verdict.Refuses() {
+		// Someone else has answered it already if it is no longer pending.
+		if !m.isRequest() || from.pending.take(m.id) == nil {
+			return outcome{}
 		}
+		return answer(refusal(r, d))
 	}
-	out := forward(m.raw)
+	out := forward(m.raw.Edit(edits...))
 	if m.method == methodCancelled {
 		// The answer that our refusals were waiting for may now never come.
 		if held := from.pending.cancel(m.params.Get("requestId")).takeRefusals(); in == nil {
@@ -126,17 +125,4 @@ func (c *conversation) dirs(params strictjson.Value) []string {
 		dirs = append(dirs, rootFolders(response)...)
 	}
 	return dirs
-}
-
-// extraEvents describes the top-level members that JSON-RPC does not define.
-// They are forwarded, and so must be inspected.
-func (c *conversation) extraEvents(from *side, m message) []guard.Event {
-	if m.extra == nil {
-		return nil
-	}
-	e := guard.Event{Kind: guard.ClientMessage, Tool: m.method, Content: strictjson.NewObject(m.extra...)}
-	if from == c.server {
-		e.Kind = guard.ServerMessage
-	}
-	return []guard.Event{e}
 }

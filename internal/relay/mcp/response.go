@@ -24,26 +24,19 @@ func (c *conversation) response(from *side, m message, r *request) outcome {
 			e.Kind = guard.ToolResult
 		}
 	}
-	var edits []strictjson.Edit
-	if r.id != nil && idKey(r.id) != idKey(m.id) {
-		edits = append(edits, strictjson.Edit{Old: m.id, New: r.id})
-	}
-
-	result := body
-	if from == c.server && r.method == methodListTools && m.result.IsSet() {
-		var err error
-		if result, err = c.filterTools(m.result, r.cursor); err != nil {
+	if e.Kind == guard.ServerMessage && r.method == methodListTools && m.result.IsSet() {
+		page, err := c.filterTools(m.result, r.cursor)
+		if err != nil {
 			return forward(errorReply(r.id, codeInternal, c.malformed(from, err)))
 		}
-		e.Content = result.Without("tools") // each has been judged by itself
+		e.Content, e.Skip = page, []strictjson.Value{page.Get("tools")} // each has been judged by itself
 	}
-	for _, e := range append(c.extraEvents(from, m), e) {
-		if d := c.decide(e); d.Verdict.Refuses() {
-			return forward(refusal(r, d))
-		}
+	edits, d := c.judge(from, m, e)
+	if d.Verdict.Refuses() {
+		return forward(refusal(r, d))
 	}
-	if !same(result, body) {
-		edits = append(edits, strictjson.Edit{Old: body, New: result})
+	if r.id != nil && idKey(r.id) != idKey(m.id) {
+		edits = append(edits, strictjson.Edit{Old: m.id, New: r.id})
 	}
 	c.learn(from, r, m.result)
 	return forward(m.raw.Edit(edits...))

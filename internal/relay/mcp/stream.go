@@ -78,7 +78,7 @@ func (c *conversation) relay(from *side, f frame, to *stream) []strictjson.Value
 			m = m[i:]
 		}
 	}
-	if len(out.onward) == 1 && same(out.onward[0], body) && isPlainLine(f.line, body) {
+	if len(out.onward) == 1 && out.onward[0].Is(body) && isPlainLine(f.line, body) {
 		to.write(f.line)
 	} else {
 		to.send(out.onward)

@@ -27,7 +27,7 @@ func (c *conversation) filterTools(page strictjson.Value, cursor *string) (stric
 	for tool := range tools.Elements() {
 		if shown := c.judgeTool(tool); shown != nil {
 			kept = append(kept, shown)
-			changed = changed || !same(shown, tool)
+			changed = changed || !shown.Is(tool)
 		} else {
 			changed = true
 		}
@@ -64,9 +64,13 @@ func (c *conversation) judgeTool(tool strictjson.Value) strictjson.Value {
 		err = errors.New("it has no name")
 	case len(name) > maxNameBytes:
 		err = errLongName
-	case c.decide(e).Verdict.Refuses():
-		return nil
 	default:
+		switch d := c.decide(e); {
+		case d.Verdict.Refuses():
+			return nil
+		case d.Redacted != nil:
+			return d.Redacted
+		}
 		return tool
 	}
 	c.malformed(c.server, fmt.Errorf("a tool definition: %w", err))

@@ -3,6 +3,7 @@
 package mcp_test
 
 import (
+	"encoding/base64"
 	"os"
 	"path/filepath"
 	"strings"
@@ -121,4 +122,20 @@ func TestCallsAreRefusedWhileTheLogCannotBeWritten(t *testing.T) {
 	must(t, os.Remove(folder))
 	must(t, os.Rename(folder+".moved", folder))
 	r.client.passes(call("2", "ok", "{}"), r.server)
+}
+
+func TestRedactionKeepsAResultValidAndItsHandlesWhole(t *testing.T) {
+	r := start(t, allowAll)
+	encode := func(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }
+	const marker = "[REDACTED by Stockade: secret.github-token]"
+	shape := func(s, key string) string {
+		return `{"content":[{"type":"text","text":"a\"` + s + `"},{"type":"image","data":"` + encode(s) + `"}], "structuredContent":{"n":1.0,"` + key + `":["` + s + `"]},"requestState":"` + token + `"}`
+	}
+	r.client.passes(request("1", "tools/call", `{"name":"ok","requestState":"`+token+`"}`), r.server)
+	r.server.send(result("1", shape(token, token)))
+	r.client.gets(result("1", shape(marker, marker+" #2")))
+
+	r.server.send(request("1", "sampling/createMessage", `{"systemPrompt":"`+token+`"}`))
+	r.client.gets(`{"systemPrompt":"` + marker + `"}`)
+	r.lists(`{}`, `{"tools":[{"name":"a","description":"`+token+`"}],"x":"`+token+`"}`, `{"tools":[{"name":"a","description":"`+marker+`"}],"x":"`+marker+`"}`)
 }

@@ -1,0 +1,170 @@
+package guard
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"stockade.example/stockade/internal/guard/policy"
+	"stockade.example/stockade/internal/inspect"
+	"stockade.example/stockade/internal/inspect/address"
+	"stockade.example/stockade/internal/inspect/smuggle"
+	"stockade.example/stockade/internal/strictjson"
+	"stockade.example/stockade/internal/words"
+)
+
+// maxDestinations bounds the addresses in one event. Past it, the event is refused.
+const maxDestinations = 1000
+
+// A destination is somewhere that an event would connect to.
+type destination struct {
+	address.URL
+	path   string
+	source strictjson.Value // the value that names it
+}
+
+// An argument's name says whether an address in it is somewhere to go, or only a mention.
+var (
+	urlKeys   = words.NewSet(`url urls uri uris endpoint host hosts hostname ip webhook proxy`)
+	vagueKeys = words.NewSet(`address addr server target domain destination`)
+	proseKeys = words.NewSet(`body text content contents message title description comment note notes subject summary
+		query q prompt value values string str pattern html markdown referer referrer origin`)
+	fetchWords = words.NewSet(`fetch browse navigate crawl scrape download`)
+)
+
+func (in *inspection) findDestinations() {
+	switch e := in.event; e.Kind {
+	case HTTPRequest:
+		in.hosts = nil
+		in.addDestination(address.ParseTarget(e.URL), "url", e.Content.Get("url"))
+	case ResourceRead:
+		if u, ok := address.ParseURL(e.URL); ok {
+			in.addDestination(u, "uri", e.Content)
+		}
+	case ToolCall:
+		for _, c := range in.commands {
+			for _, target := range c.Targets {
+				in.addDestination(address.ParseTarget(target), c.path, c.source)
+			}
+		}
+		in.findInArguments()
+	}
+}
+
+func (in *inspection) findInArguments() {
+	var lastKey []byte
+	role, fetches := "", fetchWords.Any(words.Split(in.event.Tool))
+	var mentions []destination
+	for leaf := range in.event.Arguments.Leaves() {
+		if leaf.IsKey || leaf.Raw.Kind() != strictjson.String || len(in.destinations) > maxDestinations {
+			continue
+		}
+		if key := leaf.Key(); !bytes.Equal(key, lastKey) {
+			lastKey = append(lastKey[:0], key...)
+			role = words.Last(string(key))
+		}
+		if proseKeys[role] && !fetches {
+			continue
+		}
+		text := leaf.Bytes()
+		if u, ok := in.readDestination(role, text); ok {
+			in.addDestination(u, leaf.Path("arguments"), leaf.Raw)
+		} else if fetches && bytes.Contains(text, []byte("://")) {
+			for word := range bytes.FieldsSeq(text) {
+				if u, ok := address.ParseURL(string(bytes.Trim(word, `"'()<>,.`))); ok && len(mentions) <= maxDestinations {
+					mentions = append(mentions, destination{u, leaf.Path("arguments"), leaf.Raw})
+				}
+			}
+		}
+	}
+	// A fetch tool with no argument for its address takes it from prose.
+	if len(in.destinations) == 0 {
+		for _, d := range mentions {
+			in.addDestination(d.URL, d.path, d.source)
+		}
+	}
+}
+
+func (in *inspection) readDestination(role string, text []byte) (address.URL, bool) {
+	named := urlKeys[role]
+	if !named && !vagueKeys[role] && bytes.IndexByte(text[:min(len(text), 32)], ':') < 0 || proseKeys[role] {
+		return address.URL{}, false
+	}
+	s := strings.TrimSpace(string(text))
+	if u, ok := address.ParseURL(s); ok {
+		return u, true
+	}
+	isPath := strings.HasPrefix(s, "/") && !strings.HasPrefix(s, "//") || strings.HasPrefix(s, ".")
+	if s == "" || isPath || strings.Contains(s, ":/") || strings.HasPrefix(s, "data:") || !named && !vagueKeys[role] {
+		return address.URL{}, false
+	}
+	u := address.ParseTarget(s)
+	if port, err := strconv.ParseUint(strings.Trim(string(in.port()), `"`), 10, 16); err == nil && len(u.Hosts) == 1 && u.Hosts[0].Port == 0 {
+		u.Hosts[0].Port = uint16(port)
+	}
+	// An "address" may be a street's, and a "target" a number or a file.
+	plainlyInternal := len(u.Hosts) == 1 && (u.Hosts[0].Name == "localhost" || u.Hosts[0].IP.IsValid() && strings.Contains(s, u.Hosts[0].Name))
+	return u, named || plainlyInternal
+}
+
+// port returns the call's "port" argument, which goes with a bare host.
+func (in *inspection) port() strictjson.Value {
+	if in.portArgument == nil {
+		in.portArgument = new(in.event.Arguments.Get("port"))
+	}
+	return *in.portArgument
+}
+
+func (in *inspection) addDestination(u address.URL, path string, source strictjson.Value) {
+	if len(in.destinations) > maxDestinations {
+		return
+	}
+	in.destinations = append(in.destinations, destination{u, path, source})
+	if len(u.Hosts) == 0 {
+		u.Hosts = []address.Host{{}} // somewhere unknown, which is nobody's issuer and matches no exemption
+	}
+	for _, h := range u.Hosts {
+		if !slices.Contains(in.hosts, h) {
+			in.hosts = append(in.hosts, h)
+		}
+	}
+}
+
+func (in *inspection) judgeDestinations() {
+	if len(in.destinations) > maxDestinations {
+		in.soundRuling("arguments", policy.Ruling{Action: policy.Deny, Rule: "address.limit",
+			Reason: fmt.Sprintf("they are past the limit of %d addresses", maxDestinations), Fix: "split the call"})
+	}
+	for _, d := range in.destinations {
+		if len(d.Hosts) == 0 {
+			ruling := in.policy.UnreadableHost()
+			if in.event.Kind == HTTPRequest {
+				ruling = policy.Ruling{Action: policy.Deny, Rule: policy.RuleHostUnreadable, Reason: "it has no valid host", Fix: "give a full URL"}
+			}
+			in.soundRuling(d.path, ruling)
+		}
+		for _, h := range d.Hosts {
+			in.soundRuling(d.path, in.policy.Host(h))
+		}
+		for _, f := range smuggle.URL(d.Written, d.Rest) {
+			// A credential that was let through is opaque too.
+			if f.Sure || in.decision.secrets == noSecrets {
+				in.soundSmuggled(f, fixed(d.path))
+			}
+		}
+	}
+}
+
+func (in *inspection) soundRuling(path string, r policy.Ruling) {
+	if r.Action != policy.Allow {
+		finding := inspect.Finding{Class: inspect.Address, Rule: string(r.Rule), Score: 1}
+		in.sound(alarm{Finding: finding, path: fixed(path), verdict: verdictOf(r.Action), what: "cannot be reached: " + r.Reason, fix: r.Fix})
+	}
+}
+
+// holdsSecret reports whether the URL has a secret that was already judged whole.
+func (d destination) holdsSecret(in *inspection) bool {
+	return in.decision.secrets != noSecrets && len(in.secrets.Scan([]byte(d.Rest), nil)) > 0
+}

@@ -1,0 +1,120 @@
+package guard
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"stockade.example/stockade/internal/guard/policy"
+	"stockade.example/stockade/internal/inspect"
+	"stockade.example/stockade/internal/inspect/address"
+	"stockade.example/stockade/internal/strictjson"
+)
+
+// maxFindings bounds a decision's size. Those past it still count.
+const maxFindings = 20
+
+// An inspection runs the inspectors over one event, and weighs what they find by its context.
+type inspection struct {
+	*Guard
+	event    Event
+	manifest policy.Manifest
+	decision *Decision
+
+	// outward is whether the event can reach a network, and hosts where it is known to go.
+	outward      bool
+	destinations []destination
+	hosts        []address.Host
+	commands     []command
+
+	// Facts about the arguments, looked up when first needed.
+	portArgument *strictjson.Value
+	isShell      *bool
+}
+
+func (in *inspection) run() {
+	e := in.event
+	toModel := false
+	if e.Kind == HTTPRequest || e.Kind == HTTPResponse {
+		u := address.ParseTarget(e.URL)
+		in.hosts, toModel = u.Hosts, in.policy.IsModel(u)
+	}
+	if !e.Kind.outbound() {
+		in.inbound()
+	} else {
+		in.outward = e.Kind != ToolCall || in.manifest.Outward()
+		in.findCommands()
+		if in.outward && !toModel {
+			in.findDestinations()
+		}
+		// Secrets go first, so that a host which holds one is not what the refusal quotes.
+		in.outbound()
+		in.judgeCommands()
+		in.judgeDestinations()
+	}
+	if toModel {
+		// The agent resends its whole history, so one refusal would end the conversation.
+		in.decision.waive("not enforced for a model endpoint")
+	}
+}
+
+// An alarm is a finding with what should come of it.
+type alarm struct {
+	inspect.Finding
+	path    func() string
+	verdict Verdict
+	what    string // completes "PATH …"
+	fix     string // if empty, the narrowest exemption
+}
+
+// sound applies an alarm, and reports false if the policy exempts it.
+func (in *inspection) sound(a alarm) bool {
+	d, e := in.decision, in.event
+	exemption := ""
+	if a.Rule != string(policy.RuleHostDenied) { // deny wins
+		exemption = in.policy.Exempts(policy.Site{Rule: a.Rule, Server: e.Server, Tool: e.Tool, Path: a.path, Hosts: in.hosts})
+	}
+	decisive := exemption == "" && a.verdict > d.Verdict
+	if decisive || len(d.Findings) < maxFindings {
+		if f := (Finding{a.Class, a.Rule, a.path(), a.Score}); !slices.Contains(d.Findings, f) {
+			d.Findings = append(d.Findings[:min(len(d.Findings), maxFindings-1)], f)
+		}
+	}
+	switch {
+	case decisive:
+		if a.fix == "" && a.verdict > Warn {
+			a.fix = in.exemptionFor(a)
+		}
+		d.raise(a.verdict, a.Rule, a.path()+" "+a.what, a.fix)
+	case exemption != "" && d.Verdict == Allow:
+		d.Rule, d.Reason = string(policy.RuleExemption), exemption
+	}
+	return exemption == ""
+}
+
+// exemptionFor writes the narrowest line of policy that would let an alarm pass.
+func (in *inspection) exemptionFor(a alarm) string {
+	fields := []string{"rule: " + a.Rule}
+	if e := in.event; e.Tool != "" && e.Kind != ClientMessage && e.Kind != ServerMessage {
+		tool := e.Tool
+		if strings.Contains(tool, "/") && e.Kind != ResourceRead && tool != "resources/read" {
+			tool = "*/" + tool
+		}
+		fields = append(fields, fmt.Sprintf("tool: %q", tool))
+	}
+	if in.event.Kind.outbound() {
+		fields = append(fields, fmt.Sprintf("argument: %q", policy.ArgumentName(a.path())))
+	}
+	if len(in.hosts) == 1 && !in.secretInHost() {
+		fields = append(fields, fmt.Sprintf("host: %q", in.hosts[0].Name))
+	}
+	return fmt.Sprintf("if this is intended, add to the policy: exemptions: [{%s, reason: WHY}]", strings.Join(fields, ", "))
+}
+
+// secretInHost reports whether naming a host might print a secret, in a case
+// in which the scrubbing of a decision would no longer know it.
+func (in *inspection) secretInHost() bool {
+	return slices.ContainsFunc(in.destinations, func(d destination) bool { return len(in.secrets.Scan([]byte(d.Written), nil)) > 0 })
+}
+
+func fixed(path string) func() string { return func() string { return path } }

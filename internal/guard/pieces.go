@@ -1,0 +1,126 @@
+package guard
+
+import (
+	"bytes"
+	"cmp"
+	"net/url"
+	"slices"
+	"strings"
+
+	"stockade.example/stockade/internal/inspect/secret"
+)
+
+// Bounds on the search for a secret that is split across values.
+const (
+	edgeBytes   = 192     // of a value's first and last word
+	pairedParts = 8       // values that are tried in every order of two
+	namedParts  = 64      // values that are also tried in the order of their names
+	joinedBytes = 1 << 20 // of all the values, joined in order
+)
+
+// pieces gathers the ends of an event's values, where the parts of a split secret would meet.
+type pieces struct {
+	first  []piece
+	joined []byte
+}
+
+type piece struct {
+	key        string
+	head, tail []byte // its first and last word
+	whole      bool   // it is one word
+}
+
+func (p *pieces) add(key, text []byte) {
+	if len(p.joined) > joinedBytes {
+		return
+	}
+	if text = bytes.TrimSpace(text); len(text) == 0 {
+		return
+	}
+	head, tail := text[:min(len(text), edgeBytes)], text[max(len(text)-edgeBytes, 0):]
+	if i := bytes.IndexAny(head, " \t\n"); i >= 0 {
+		head = head[:i]
+	}
+	tail = tail[bytes.LastIndexAny(tail, " \t\n")+1:]
+	part := piece{head: head, tail: tail, whole: len(head) == len(text)}
+	p.joined = part.appendTo(p.joined)
+	if len(p.first) < namedParts {
+		p.first = append(p.first, piece{string(key), bytes.Clone(head), bytes.Clone(tail), part.whole})
+	}
+}
+
+func (p piece) appendTo(out []byte) []byte {
+	if out = append(out, p.head...); p.whole {
+		return out
+	}
+	return append(append(out, '\n'), p.tail...)
+}
+
+// addQuery adds the values of a URL's query.
+func (p *pieces) addQuery(rest string) {
+	_, query, _ := strings.Cut(rest, "?")
+	for pair := range strings.SplitSeq(query, "&") {
+		key, value, _ := strings.Cut(pair, "=")
+		if decoded, err := url.QueryUnescape(value); err == nil {
+			value = decoded
+		}
+		p.add([]byte(key), []byte(value))
+	}
+}
+
+// seams returns the ways in which the pieces might join, one to a line.
+func (p *pieces) seams() []byte {
+	if len(p.first) < 2 {
+		return nil
+	}
+	out := append(p.joined, '\n')
+	// Runs of neighbours stand alone too, as some secrets are known by where they end.
+	runs := func(parts []piece) {
+		for i := range parts[:min(len(parts), 2*pairedParts)] {
+			run := bytes.Clone(parts[i].tail)
+			for j := i + 1; j < len(parts) && len(run) < edgeBytes && (j == i+1 || parts[j-1].whole); j++ {
+				if run = append(run, parts[j].head...); j > i+1 || j >= pairedParts {
+					out = append(append(out, run...), '\n')
+				}
+			}
+		}
+	}
+	runs(p.first)
+	// "part2" sorts before "part10".
+	byName := func(a, b piece) int { return cmp.Or(len(a.key)-len(b.key), cmp.Compare(a.key, b.key)) }
+	if len(p.first) > 2 && !slices.IsSortedFunc(p.first, byName) {
+		runs(slices.SortedStableFunc(slices.Values(p.first), byName))
+	}
+	paired := p.first[:min(len(p.first), pairedParts)]
+	for i, a := range paired {
+		for j, b := range paired {
+			if i != j {
+				out = append(append(append(out, a.tail...), b.head...), '\n')
+			}
+		}
+	}
+	return out
+}
+
+// judgePieces looks for a secret that no one value holds.
+func (in *inspection) judgePieces(parts *pieces) {
+	var query pieces
+	for _, d := range in.destinations {
+		if !d.holdsSecret(in) {
+			query.addQuery(d.Rest)
+		}
+	}
+	where := "arguments"
+	if in.event.Arguments == nil {
+		where = cmp.Or(in.event.Root, "request")
+	}
+	for _, seams := range [][]byte{parts.seams(), query.seams()} {
+		for _, m := range in.secrets.Scan(seams, nil) {
+			// Joined text makes weaker signs by chance, so only a known shape counts.
+			if m.Kind == secret.Credential || m.Kind == secret.Example {
+				in.decision.secrets = splitSecrets
+				in.sound(alarm{Finding: m.Finding, path: fixed(where), verdict: Deny, what: "hold a secret in pieces, and could leave this machine"})
+			}
+		}
+	}
+}
