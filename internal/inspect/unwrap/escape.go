@@ -40,15 +40,26 @@ func escapeAt(text []byte, at int) (found scheme, end int) {
 	return found, end
 }
 
-// hidesPercent reports whether the sequence of s at text[at] stands for part
-// of a percent escape, or for nothing in the middle of one.
-func hidesPercent(s scheme, text []byte, at int) bool {
-	inside := at > 0 && text[at-1] == '%' || at > 1 && text[at-2] == '%' && base16Digits.values[text[at-1]] < gap
-	if !inside || s&percent != 0 {
-		return false
+// tangleAt reports whether the sequence of s at text[at] stands for a digit of
+// a byte's escape in another scheme, or for nothing in the middle of one.
+func tangleAt(s scheme, text []byte, at int) scheme {
+	before := text[:at]
+	if n := len(before); n > 0 && base16Digits.values[before[n-1]] < gap {
+		before = before[:n-1]
 	}
-	out, read := s.decode(text[at:])
-	return read > 0 && (out.size == 0 || base16Digits.values[byte(out.packed)] < gap)
+	var tangle scheme
+	switch n := len(before); {
+	case s&percent == 0 && n > 0 && before[n-1] == '%':
+		tangle = tangledPercent
+	case s&backslash == 0 && n > 1 && string(before[n-2:]) == `\x`:
+		tangle = tangledBackslash
+	default:
+		return 0
+	}
+	if out, read := s.decode(text[at:]); read == 0 || out.size > 0 && base16Digits.values[byte(out.packed)] >= gap {
+		return 0
+	}
+	return tangle
 }
 
 // number reads up to limit digits from text[i], and returns where they end.

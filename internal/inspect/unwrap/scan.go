@@ -118,10 +118,7 @@ func (w *walker) scan(v *View, visit func(*View)) {
 			}
 		}
 		if found != 0 {
-			if hidesPercent(found, text, at) {
-				found |= tangledPercent
-			}
-			w.note(v, &changes, found, at, changeEnd, visit)
+			w.note(v, &changes, found|tangleAt(found, text, at), at, changeEnd, visit)
 		}
 	}
 	if changes.found != 0 {
