@@ -5,6 +5,7 @@ import (
 	"stockade.example/stockade/internal/inspect"
 	"stockade.example/stockade/internal/inspect/secret"
 	"stockade.example/stockade/internal/inspect/smuggle"
+	"stockade.example/stockade/internal/inspect/unwrap"
 	"stockade.example/stockade/internal/strictjson"
 )
 
@@ -20,6 +21,9 @@ func (in *inspection) outbound() {
 		if matches := in.secrets.Scan(text, key); len(matches) > 0 {
 			in.decision.secrets = wholeSecrets
 			in.judgeSecrets(leaf, text, matches)
+			if d := in.decision; d.Verdict == Deny && (len(d.Findings) == maxFindings || d.Rule == unwrap.LimitRule) {
+				return // reading on would cost much and add nothing
+			}
 			continue
 		}
 		if leaf.IsKey || !in.outward {

@@ -12,10 +12,10 @@ import (
 
 // Bounds on the search for a secret that is split across values.
 const (
-	edgeBytes   = 192     // of a value's first and last word
-	pairedParts = 8       // values that are tried in every order of two
-	namedParts  = 64      // values that are also tried in the order of their names
-	joinedBytes = 1 << 20 // of all the values, joined in order
+	edgeBytes   = 192      // of a value's first and last word
+	pairedParts = 8        // values that are tried in every order of two
+	namedParts  = 64       // values that are also tried in the order of their names
+	joinedBytes = 64 << 10 // of all the values, joined in order
 )
 
 // pieces gathers the ends of an event's values, where the parts of a split secret would meet.

@@ -193,6 +193,10 @@ func password(value []byte, how setting) bool {
 // expression reports whether a bare value reads as code: a call, an index, a
 // type, or a name.
 func expression(value []byte) bool {
+	// Minifiers write true and false as !0 and !1.
+	if len(value) > 2 && value[0] == '!' && (value[1] == '0' || value[1] == '1') && codeChars[value[2]] {
+		return true
+	}
 	if operators := sigils.skip(value, 0, 2); operators > 0 && operators < len(value) {
 		if value = value[operators:]; letters.all(value) && wordy(value) {
 			return true

@@ -28,6 +28,7 @@ type Match struct {
 
 	issuer *provider
 	basis  basis
+	crowd  bool // it is several matches and the text between them
 }
 
 // A basis is what a match rests on. Where matches overlap, the firmest names the result.
@@ -59,6 +60,29 @@ func newMatch(rule string, kind Kind, b basis, start, end int) Match {
 // secrets, and share a layer so that one redaction removes all that overlap.
 var layers = [...]int{Credential: 0, Opaque: 0, Private: 0, Unread: 1, Marker: 2, Example: 3, Wallet: 4}
 
+// Matches are kept apart up to freeMatches, and past that at one for each
+// crowdBytes of text. Text made of secrets would otherwise take many times its size.
+const (
+	freeMatches = 1024
+	crowdBytes  = 512
+)
+
+// gather appends m, or joins it to a near neighbour if the matches are too many.
+func gather(found []Match, m Match) []Match {
+	if len(found) < freeMatches+m.Start/crowdBytes {
+		return append(found, m)
+	}
+	// The last few are tried, since kinds may alternate.
+	for i := len(found) - 1; i >= len(found)-len(layers); i-- {
+		if last := &found[i]; layers[last.Kind] == layers[m.Kind] && last.Start <= m.Start && m.Start-last.End <= crowdBytes {
+			*last = join(*last, m)
+			last.crowd, last.issuer = true, nobody
+			return found
+		}
+	}
+	return append(found, m)
+}
+
 // resolve sorts matches and removes their overlaps. No byte of a true secret
 // is left uncovered, or covered only by a milder kind.
 func resolve(matches []Match) []Match {
@@ -74,7 +98,7 @@ func resolve(matches []Match) []Match {
 		if m.basis == byContext && m.End <= explained {
 			continue
 		}
-		if m.Kind == Example || m.Kind == Wallet || m.Kind == Marker {
+		if !m.crowd && (m.Kind == Example || m.Kind == Wallet || m.Kind == Marker) {
 			explained = max(explained, m.End)
 		}
 		layer := &byLayer[layers[m.Kind]]

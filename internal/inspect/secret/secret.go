@@ -34,10 +34,14 @@ func (s *Scanner) Scan(text, key []byte) []Match {
 	}
 	var found []Match
 	unread := unwrap.Walk(text, func(v *unwrap.View) {
-		first := len(found)
-		found = s.scanView(found, v.Text, key, v.Depth() == 0)
-		for i := first; i < len(found); i++ {
-			found[i].Start, found[i].End = v.Span(found[i].Start, found[i].End)
+		inView := s.scanView(v.Text, key, v.Depth() == 0)
+		if v.Depth() == 0 {
+			found = inView
+			return
+		}
+		for _, m := range inView {
+			m.Start, m.End = v.Span(m.Start, m.End)
+			found = gather(found, m)
 		}
 	})
 	for _, f := range unread {
@@ -48,8 +52,8 @@ func (s *Scanner) Scan(text, key []byte) []Match {
 
 var financeKinds = [...]Kind{finance.Private: Private, finance.Example: Example, finance.Wallet: Wallet}
 
-// scanView appends the matches in one view to found.
-func (s *Scanner) scanView(found []Match, text, key []byte, original bool) []Match {
+// scanView returns the matches in one view.
+func (s *Scanner) scanView(text, key []byte, original bool) []Match {
 	p := pass{text: text}
 	p.keywords()
 	p.knownValues(s.known)
@@ -62,10 +66,7 @@ func (s *Scanner) scanView(found []Match, text, key []byte, original bool) []Mat
 	for _, m := range finance.Scan(text, key) {
 		p.add(Match{Finding: m.Finding, Kind: financeKinds[m.Kind], basis: byForm})
 	}
-	if found == nil {
-		return p.found
-	}
-	return append(found, p.found...)
+	return p.found
 }
 
 // A pass is one reading of one view.
@@ -81,7 +82,7 @@ type pass struct {
 	maybeDump bool // a line such as PATH=/bin was seen
 }
 
-func (p *pass) add(m Match) { p.found = append(p.found, m) }
+func (p *pass) add(m Match) { p.found = gather(p.found, m) }
 
 // Work is counted in the time that a regular expression takes over one byte.
 const (

@@ -309,3 +309,27 @@ func TestOrdinarySourceIsClean(t *testing.T) {
 		}
 	}
 }
+
+func TestMinifiedBooleansAreCode(t *testing.T) {
+	if got := scan("x={text:!1,password:!0,url:!0}"); len(got) > 0 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestACrowdOfSecretsIsCoveredByFewMatches(t *testing.T) {
+	m := newMaker(1)
+	var text strings.Builder
+	for range 10_000 {
+		text.WriteString("ghp_" + m.of(alnum, 36) + " " + awsExample + " ")
+	}
+	found, left := scan(text.String()), []byte(text.String())
+	for _, f := range found {
+		if f.Kind == secret.Credential {
+			clear(left[f.Start:f.End])
+		}
+	}
+	// A few random tokens spell "test" or "fake", and so are examples.
+	if n := strings.Count(string(left), "ghp_"); len(found) > 5000 || n > 2 {
+		t.Errorf("%d matches leave %d tokens", len(found), n)
+	}
+}

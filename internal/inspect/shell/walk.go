@@ -42,6 +42,10 @@ func (m *machine) stmt(s *syntax.Stmt, in string) string {
 				sinks = append(sinks, sink{word, true, false})
 			}
 		case (r.Op == syntax.DplIn || r.Op == syntax.DplOut) && strings.Trim(word, "0123456789-") == "":
+			// Whatever the program is called, only a remote control needs both its input and its output there.
+			if r.N != nil && r.N.Value == "0" && len(sinks) > 0 && isSocketFile(sinks[len(sinks)-1].file) {
+				m.severe(ruleReverse, "joins a program's input and output to a connection")
+			}
 			if m.socket && !oneOf(word, "1 2 -") {
 				in = fromSocket.mark()
 				if r.Op == syntax.DplOut {
