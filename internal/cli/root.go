@@ -66,6 +66,9 @@ func rootCommand() *cobra.Command {
 	// Records.
 	root.AddCommand(auditCommand())
 
+	// Detection.
+	root.AddCommand(trainCommand(), detectCommand())
+
 	// Measurement.
 	root.AddCommand(benchCommand())
 
