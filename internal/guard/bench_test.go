@@ -1,6 +1,8 @@
 package guard_test
 
 import (
+	"bytes"
+	"compress/gzip"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -8,7 +10,10 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/metrics"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -49,32 +54,100 @@ func listOf(name, element string) input {
 	return input{name, func(size int) string { return `{"x":[` + strings.Repeat(element+",", size/(len(element)+1)) + `0]}` }}
 }
 
+// commandsOf makes a call of commands, each just short of the longest that is parsed.
+func commandsOf(name, unit string) input {
+	const length = 120_000
+	script := quote(strings.Repeat(unit, length/len(unit)))
+	return input{name, func(size int) string {
+		return `{"commands":[` + strings.Repeat(script+",", max(size/len(script), 1)) + `"ls"]}`
+	}}
+}
+
+func b64(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }
+
+// bomb returns size bytes of unit, in gzip and base64.
+func bomb(b *testing.B, unit string, size int) string {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	if _, err := w.Write([]byte(fill(unit, size))); err != nil || w.Close() != nil {
+		b.Fatal("cannot compress", err)
+	}
+	return b64(packed.String())
+}
+
 // BenchmarkDecide times a whole decision, from the bytes of the message, and
 // encoding/json's reading of the same bytes in turn with it.
 func BenchmarkDecide(b *testing.B) {
-	b64 := func(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }
+	const keywords = "api_key=a token: secret password=$x AKIA ghp_ sk-ant- eyJ "
+	nested := "%" + strings.Repeat("25", 30)
 	inputs := []input{
 		textOf("prose", goFiles(b, "src/testdata/Isaac.Newton-Opticks.txt")),
 		textOf("code", goFiles(b, "src/net/http/*.go")),
-		textOf("worst/keywords", "api_key=a token: secret password=$x AKIA ghp_ sk-ant- eyJ "),
+		textOf("worst/keywords", keywords),
 		textOf("worst/secrets", github+" "),
 		textOf("worst/signed", "https://a.example/?sig=1&token="+jwt+" "),
 		textOf("worst/layers", b64(b64(b64("token=%41%42 &#x41; password: a\u200bb of a few words")))+" "),
 		textOf("worst/escapes", "%2541&amp;\\\\u0041а\u200b"),
+		textOf("worst/tangled", `%5C\\%255C\%25255C%&#53;C\u0025`),
+		textOf("worst/false-entities", nested+strings.Repeat("&zz;", 10_000)),
+		textOf("worst/nested-entities", nested+strings.Repeat("&zz;", 50)),
+		textOf("worst/nested-run", nested+strings.Repeat("A", 200)),
+		textOf("worst/bomb", bomb(b, "%2541 ", 1<<20)+"!"),
+		textOf("worst/keyword-bomb", bomb(b, keywords, 1<<20)+"!"),
+		listOf("worst/small-bombs", quote(bomb(b, "%2541 ", 2<<10))),
+		listOf("worst/small-keyword-bombs", quote(bomb(b, keywords, 5<<10))),
 		listOf("worst/strings", `"a"`),
 		listOf("worst/numbers", `4111111111111112`),
 		listOf("worst/objects", `{"password":"${A}"}`),
 	}
+	commands := []input{
+		commandsOf("script", "cd \"$ROOT/src\" && grep -rn 'TODO' internal/server | sort > /tmp/todo.txt\n"),
+		commandsOf("worst/dense", "a;"),
+		commandsOf("worst/broken", "a ) b\n"),
+		commandsOf("worst/lines", "ab cd ef gh\n"),
+	}
 	g := newGuard(b, "", nil)
+	run := func(in input, kind guard.Kind, size int, label string) {
+		b.Run(fmt.Sprintf("%s/%s/%s", in.name, kind, label), func(b *testing.B) { measure(b, g, kind, []byte(in.make(size))) })
+	}
 	for _, in := range inputs {
 		for _, kind := range []guard.Kind{guard.ToolResult, guard.ToolCall} {
-			for _, megabytes := range []int{1, 10} {
-				b.Run(fmt.Sprintf("%s/%s/%dMB", in.name, kind, megabytes), func(b *testing.B) {
-					measure(b, g, kind, []byte(in.make(megabytes<<20)))
-				})
-			}
+			run(in, kind, 1<<20, "1MB")
+			run(in, kind, 10<<20, "10MB")
 		}
 	}
+	for _, in := range commands {
+		run(in, guard.ToolCall, 120_000, "120KB")
+		run(in, guard.ToolCall, 1<<20, "1MB")
+		run(in, guard.ToolCall, 10<<20, "10MB")
+	}
+}
+
+// peakHeap returns the most that run adds to the live heap, as seen by a
+// collector that never rests. It can miss a peak shorter than one collection,
+// and counts as live whatever is allocated during one.
+func peakHeap(run func()) uint64 {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	live := func() uint64 {
+		runtime.GC()
+		metrics.Read(sample)
+		return sample[0].Value.Uint64()
+	}
+	live() // Pools take two collections to empty.
+	before := live()
+	peak := before
+	var done atomic.Bool
+	var sampler sync.WaitGroup
+	sampler.Go(func() {
+		for !done.Load() {
+			peak = max(peak, live())
+		}
+	})
+	run()
+	done.Store(true)
+	sampler.Wait()
+	return peak - before
 }
 
 func measure(b *testing.B, g *guard.Guard, kind guard.Kind, message []byte) {
@@ -90,10 +163,7 @@ func measure(b *testing.B, g *guard.Guard, kind guard.Kind, message []byte) {
 		g.Decide(e)
 	}
 	decide() // rules compile when first needed
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	decide()
-	runtime.ReadMemStats(&after)
+	peak := peakHeap(decide)
 
 	var theirs time.Duration
 	b.SetBytes(int64(len(message)))
@@ -108,7 +178,7 @@ func measure(b *testing.B, g *guard.Guard, kind guard.Kind, message []byte) {
 		b.StartTimer()
 	}
 	b.ReportMetric(float64(len(message)*b.N)/1e6/theirs.Seconds(), "json-MB/s")
-	b.ReportMetric(float64(after.TotalAlloc-before.TotalAlloc)/float64(len(message)), "allocated/size")
+	b.ReportMetric(float64(peak)/float64(len(message)), "peak/size")
 }
 
 func BenchmarkSmallCall(b *testing.B) {
