@@ -104,7 +104,7 @@ func BenchmarkDecide(b *testing.B) {
 		commandsOf("script", "cd \"$ROOT/src\" && grep -rn 'TODO' internal/server | sort > /tmp/todo.txt\n"),
 		commandsOf("worst/dense", "a;"),
 		commandsOf("worst/broken", "a ) b\n"),
-		commandsOf("worst/lines", "ab cd ef gh\n"),
+		commandsOf("worst/words", "ab cd ef gh\n"),
 	}
 	g := newGuard(b, "", nil)
 	run := func(in input, kind guard.Kind, size int, label string) {
@@ -121,6 +121,12 @@ func BenchmarkDecide(b *testing.B) {
 		run(in, guard.ToolCall, 1<<20, "1MB")
 		run(in, guard.ToolCall, 10<<20, "10MB")
 	}
+	// Every command has an allowance of its own, however short it is.
+	braces := input{"worst/braces", func(size int) string {
+		command := quote("echo "+strings.Repeat("{a,b}", 8)) + ","
+		return `{"commands":[` + strings.Repeat(command, size/len(command)) + `"ls"]}`
+	}}
+	run(braces, guard.ToolCall, 40_000, "40KB")
 }
 
 // peakHeap returns the most that run adds to the live heap, as seen by a

@@ -31,6 +31,9 @@ func (r *shallowReader) Read(p []byte) (int, error) {
 	return r.Reader.Read(p)
 }
 
+// errorSteps is the cost of a syntax error, with the second reading that follows it.
+const errorSteps = 8
+
 // parse returns the statements before the first syntax error, and that error.
 func (m *machine) parse(text string) (stmts []*syntax.Stmt, err error) {
 	m.spend(1, len(text))
@@ -46,6 +49,9 @@ func (m *machine) parse(text string) (stmts []*syntax.Stmt, err error) {
 		}
 	}
 	parsers.Put(parser)
+	if err != nil {
+		m.spend(errorSteps, 0)
+	}
 	return stmts, err
 }
 
@@ -100,7 +106,7 @@ func (m *machine) salvage(text, in string) {
 		m.powerShellLine(line)
 		for piece := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(";&(){}", r) }) {
 			if !m.try(piece, in) {
-				words := strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(piece))
+				words := strings.Fields(strings.ReplaceAll(strings.ReplaceAll(piece, `"`, ""), "'", ""))
 				for len(words) > 0 && syntax.IsKeyword(words[0]) {
 					words = words[1:]
 				}

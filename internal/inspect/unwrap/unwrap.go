@@ -25,11 +25,13 @@ const (
 	workFactor      = 12
 	shortWorkFactor = 32
 	maxShortWork    = 64 << 10
-	// The work of starting a visit or a run, of starting to inflate, and of
-	// looking up a name that turns out to be no HTML entity.
+	// The work of starting a visit or a run, of starting to inflate, of
+	// looking up a name that turns out to be no HTML entity, and of finding
+	// and undoing one escape or disguise beneath the first layer.
 	viewCost   = 16
 	streamCost = 48
 	lookupCost = 32
+	changeCost = 3
 
 	// The layers open at one time may hold this much decoded data.
 	memoryFactor = 3

@@ -11,6 +11,8 @@ const (
 	// splitLength is the size from which a window is cut where that is safe,
 	// so that each layer holds little memory.
 	splitLength = 48 << 10
+	// maxOverlap is the most that the two parts of a cut window may share.
+	maxOverlap = splitLength / 4
 )
 
 // A window gathers changes that are close together, to be rewritten as one view.
@@ -36,12 +38,16 @@ func (w *walker) note(v *View, win *window, found scheme, start, end int, visit 
 			*win = window{start: left, splitAt: start + splitLength}
 		}
 	case start > win.splitAt:
-		left, right := reachLeft(text, start, win.start, true), reachRight(text, start, len(text), true)
-		if right-left < splitLength/4 {
+		left := reachLeft(text, start, max(win.start, start-maxOverlap), true)
+		right := reachRight(text, start, min(len(text), left+maxOverlap), true)
+		if right-left < maxOverlap {
 			w.flush(v, win, right, visit)
 			*win = window{start: left}
 		}
 		win.splitAt = right + splitLength
+	}
+	if v.depth > 0 {
+		w.work -= changeCost
 	}
 	win.found |= found
 	win.last = end
