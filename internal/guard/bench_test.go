@@ -46,8 +46,11 @@ type input struct {
 	make func(size int) string
 }
 
+// tight quotes s with no needless escapes, which would pad a message and flatter its speed.
+func tight(s string) string { return string(strictjson.Quote(s)) }
+
 func textOf(name, unit string) input {
-	return input{name, func(size int) string { return `{"text":` + quote(fill(unit, size)) + `}` }}
+	return input{name, func(size int) string { return `{"text":` + tight(fill(unit, size)) + `}` }}
 }
 
 func listOf(name, element string) input {
@@ -57,7 +60,7 @@ func listOf(name, element string) input {
 // commandsOf makes a call of commands, each just short of the longest that is parsed.
 func commandsOf(name, unit string) input {
 	const length = 120_000
-	script := quote(strings.Repeat(unit, length/len(unit)))
+	script := tight(strings.Repeat(unit, length/len(unit)))
 	return input{name, func(size int) string {
 		return `{"commands":[` + strings.Repeat(script+",", max(size/len(script), 1)) + `"ls"]}`
 	}}

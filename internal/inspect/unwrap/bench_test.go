@@ -73,6 +73,7 @@ func ordinaryInputs(tb testing.TB) []input {
 		{"tar.gz", quote(lines(b64(gzipped(tarred.String())), 76, "\n")), 6},
 		{"minified", strings.Join(strings.Fields(source[:usualSize]), ""), 0.5},
 		{"source map", "//# sourceMappingURL=data:application/json;base64," + b64(sourceMap), 2},
+		{"form data", b64(fill("&a=1&b=2", usualSize)), 1},
 		{"quoted five times", repeatedly(5, quote, source[:usualSize]), 5},
 	}
 }

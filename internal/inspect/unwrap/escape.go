@@ -165,15 +165,23 @@ func decodeEntity(text []byte, open bool) (piece, int) {
 	return piece{}, 0
 }
 
-func decodeNamedEntity(text []byte) (piece, int) {
+// entityLength measures the &name; at the start of text, or gives 0.
+func entityLength(text []byte) int {
 	end := 1
 	for end < min(len(text), maxEntity) && isAlphanumeric(text[end]) {
 		end++
 	}
 	if end < 3 || !hasPrefix(text[end:], ";") {
+		return 0
+	}
+	return end + 1
+}
+
+func decodeNamedEntity(text []byte) (piece, int) {
+	end := entityLength(text)
+	if end == 0 {
 		return piece{}, 0
 	}
-	end++
 	// The html package allocates, so the commonest are spared it.
 	switch string(text[:end]) {
 	case "&amp;":

@@ -9,6 +9,8 @@ const (
 	// longRun is the length from which a run is too costly to decode again
 	// only to give its ends a cleaner edge.
 	longRun = 1024
+	// packDiscount is how many digits are decoded for the work of visiting one byte.
+	packDiscount = 4
 )
 
 // base64Run decodes the base64 that starts at v.Text[start], and the base32
@@ -144,7 +146,7 @@ func (w *walker) decodeRun(parent *View, a *alphabet, start, end int, deep bool,
 		return false
 	}
 	v.alphabet = a
-	w.work -= viewCost
+	w.work -= viewCost + len(v.source)/packDiscount
 	packed, bits := a.pack(v.data, v.source)
 	for ; v.shift < 8 && bits-v.shift >= 8*minText; v.shift += a.step {
 		if v.shift > 0 {

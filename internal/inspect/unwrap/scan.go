@@ -106,7 +106,7 @@ func (w *walker) scan(v *View, visit func(*View)) {
 		var found scheme
 		if text[at] < utf8.RuneSelf {
 			found, changeEnd = escapeAt(text, at)
-			if v.depth > 0 && found == 0 && text[at] == '&' {
+			if v.depth > 0 && found == 0 && text[at] == '&' && entityLength(text[at:]) > 0 {
 				w.work -= lookupCost
 			}
 		} else {

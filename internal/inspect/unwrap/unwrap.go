@@ -30,7 +30,7 @@ const (
 	// and undoing one escape or disguise beneath the first layer.
 	viewCost   = 16
 	streamCost = 48
-	lookupCost = 32
+	lookupCost = 64
 	changeCost = 3
 
 	// The layers open at one time may hold this much decoded data.
