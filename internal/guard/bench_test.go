@@ -126,10 +126,10 @@ func BenchmarkDecide(b *testing.B) {
 	}
 	// Every command has an allowance of its own, however short it is.
 	braces := input{"worst/braces", func(size int) string {
-		command := quote("echo "+strings.Repeat("{a,b}", 8)) + ","
-		return `{"commands":[` + strings.Repeat(command, size/len(command)) + `"ls"]}`
+		command := `{"cmd":"echo ` + strings.Repeat("{a,b}", 8) + `"},`
+		return `{"steps":[` + strings.Repeat(command, size/len(command)) + `{}]}`
 	}}
-	run(braces, guard.ToolCall, 40_000, "40KB")
+	run(braces, guard.ToolCall, 5_000, "5KB")
 }
 
 // peakHeap returns the most that run adds to the live heap, as seen by a

@@ -3,6 +3,7 @@ package guard
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"stockade.example/stockade/internal/guard/policy"
@@ -12,10 +13,11 @@ import (
 	"stockade.example/stockade/internal/words"
 )
 
-// Bounds on the search for commands in one call. Past the first, the call is refused.
+// Bounds on the search for commands in one call. Past any, the call is refused.
 const (
-	maxCommands     = 1000
-	maxCommandDepth = 6
+	maxCommands      = 100
+	maxCommandDepth  = 6
+	maxArgumentBytes = 256 << 10 // of arguments that come apart from their commands
 )
 
 const ruleShellLimit = "shell.limit"
@@ -31,64 +33,79 @@ type command struct {
 var (
 	commandKeys = words.NewSet(`command commands cmd cmdline commandline argv`)
 	// These mean a command only to a tool that is known to run things.
-	inputKeys  = words.NewSet(`script shell line input stdin keys text program executable`)
-	codeKeys   = words.NewSet(`code source script expression`)
-	argsKeys   = words.NewSet(`args arguments params parameters flags`)
-	remarkKeys = words.NewSet(`description explanation reason note title name id language`)
-	shellNames = words.NewSet(`bash sh zsh shell powershell pwsh terminal`)
+	inputKeys   = words.NewSet(`script shell line input stdin keys text program executable`)
+	codeKeys    = words.NewSet(`code source script expression`)
+	argsKeys    = words.NewSet(`args arguments params parameters flags`)
+	remarkKeys  = words.NewSet(`description explanation reason note title name id language`)
+	folderKeys  = words.NewSet(`cwd dir directory workdir`)
+	runnerNames = words.NewSet(`run execute ssh tmux screen pty`)
+	shellNames  = words.NewSet(`bash sh zsh shell powershell pwsh terminal`)
 )
 
 func (in *inspection) findCommands() {
-	executes := in.manifest.Has(policy.Execution)
-	if in.event.Kind != ToolCall || !executes && in.manifest.Known {
+	if in.event.Kind != ToolCall {
 		return
 	}
-	in.commandsIn(in.event.Arguments, "arguments", executes, 0)
+	executes := in.manifest.Has(policy.Execution)
+	mayExecute := executes || in.outward && runnerNames.Any(words.Split(in.event.Tool))
+	if !mayExecute && in.manifest.Known {
+		return
+	}
+	in.commandsIn(in.event.Arguments, "arguments", mayExecute, 0)
 	if executes && len(in.commands) == 0 {
 		// Whatever the tool calls it, one of these is what it runs.
 		for name, value := range in.event.Arguments.Members() {
 			if !remarkKeys[words.Last(name)] {
-				in.readCommand(value, nil, "arguments."+name, false)
+				in.readCommand(invocation{program: value}, "arguments."+shortName(name))
 			}
 		}
 	}
 	in.outward = in.outward || slices.ContainsFunc(in.commands, func(c command) bool { return c.Outward })
 }
 
+func shortName(name string) string {
+	if len(name) > 256 {
+		return "…"
+	}
+	return name
+}
+
 func (in *inspection) commandsIn(v strictjson.Value, path string, executes bool, depth int) {
 	if depth > maxCommandDepth {
+		for leaf := range v.Leaves() {
+			in.commandsUnread = in.commandsUnread || leaf.IsKey && commandKeys[words.Last(string(leaf.Bytes()))]
+		}
 		return
 	}
 	i := 0
 	for element := range v.Elements() {
 		if element.Kind() >= strictjson.Array && len(element) > len(`{"cmd":""}`) {
-			in.commandsIn(element, fmt.Sprintf("%s[%d]", path, i), executes, depth+1)
+			in.commandsIn(element, path+"["+strconv.Itoa(i)+"]", executes, depth+1)
 		}
 		i++
 	}
-	var args strictjson.Value
+	var shared invocation
 	var programs []strictjson.Member
 	for name, value := range v.Members() {
 		role := words.Last(name)
 		if executes && codeKeys[role] && value.Kind() == strictjson.String {
-			in.addCommand(func() shell.Report { return shell.Code(value.Text()) }, path+"."+name, value)
+			in.addCommand(func() shell.Report { return shell.Code(value.Text()) }, path+"."+shortName(name), value)
 		}
 		switch {
 		case commandKeys[role], executes && (inputKeys[role] || codeKeys[role] && in.runsShell()):
-			programs = append(programs, strictjson.Member{Name: name, Value: value})
-		case argsKeys[role] && value.Kind() != strictjson.Object:
-			args = value
+			programs = append(programs, strictjson.Member{Name: shortName(name), Value: value})
+		case argsKeys[role] && (value.Kind() == strictjson.Array || value.Kind() == strictjson.String):
+			shared.args = append(shared.args, value)
+		case folderKeys[role]:
+			shared.folder = value
 		}
-		if value.Kind() >= strictjson.Array && len(name) < 256 {
-			in.commandsIn(value, path+"."+name, executes, depth+1)
+		if value.Kind() >= strictjson.Array {
+			in.commandsIn(value, path+"."+shortName(name), executes, depth+1)
 		}
 	}
-	for i, p := range programs {
-		// Only the first few are tried with the arguments, which may be long.
-		if i == 4 {
-			args = nil
-		}
-		in.readCommand(p.Value, args, path+"."+p.Name, strings.HasSuffix(p.Name, "s"))
+	for _, p := range programs {
+		shared.program, shared.isList = p.Value, strings.HasSuffix(p.Name, "s")
+		in.readCommand(shared, path+"."+p.Name)
 	}
 }
 
@@ -100,58 +117,19 @@ func (in *inspection) runsShell() bool {
 	return *in.isShell
 }
 
-// readCommand takes a line, a line with separate arguments, a list of lines, or a program's argv.
-func (in *inspection) readCommand(v, args strictjson.Value, path string, plural bool) {
-	line := func(v strictjson.Value) {
-		in.addCommand(func() shell.Report { return shell.Command(v.Text()) }, path, v)
+func (in *inspection) readCommand(call invocation, path string) {
+	if kind := call.program.Kind(); kind != strictjson.String && kind != strictjson.Array {
+		return
 	}
-	switch list := texts(v); {
-	case v.Kind() == strictjson.String && args.IsSet():
-		in.addCommand(func() shell.Report { return withArguments(v.Text(), args) }, path, in.event.Arguments)
-	case v.Kind() == strictjson.String:
-		line(v)
-	case len(list) == 0:
-	case plural || strings.ContainsAny(list[0], " \t\n"):
-		for element := range v.Elements() {
-			if element.Kind() == strictjson.String {
-				line(element)
-			}
-		}
-	default:
-		in.addCommand(func() shell.Report { return shell.Argv(list) }, path, v)
+	if in.argumentBytes += call.listBytes(); in.argumentBytes > maxArgumentBytes {
+		in.commandsUnread = true
+		return
 	}
-}
-
-// withArguments analyses a command whose arguments come separately. Some tools
-// pass them as they are, and some join them into a line for a shell, which
-// matters only if one of them is by itself an operator.
-func withArguments(program string, args strictjson.Value) shell.Report {
-	list := texts(args)
-	isOperator := func(arg string) bool {
-		return arg != "" && strings.Trim(arg, "|&;<>12") == "" && strings.ContainsAny(arg, "|&;<>")
+	source := call.program
+	if call.args != nil {
+		source = in.event.Arguments
 	}
-	if args.Kind() == strictjson.Array && !strings.ContainsAny(program, " \t\n") && !slices.ContainsFunc(list, isOperator) {
-		return shell.Argv(append([]string{program}, list...))
-	}
-	for i, arg := range list {
-		if !isOperator(arg) {
-			list[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
-		}
-	}
-	return shell.Command(program + " " + strings.Join(list, " ") + args.Text())
-}
-
-func texts(array strictjson.Value) []string {
-	var all []string
-	for element := range array.Elements() {
-		switch element.Kind() {
-		case strictjson.String:
-			all = append(all, element.Text())
-		case strictjson.Number:
-			all = append(all, string(element))
-		}
-	}
-	return all
+	in.addCommand(call.analyse, path, source)
 }
 
 func (in *inspection) addCommand(analyse func() shell.Report, path string, source strictjson.Value) {
@@ -164,17 +142,30 @@ func (in *inspection) addCommand(analyse func() shell.Report, path string, sourc
 }
 
 func (in *inspection) judgeCommands() {
-	if len(in.commands) > maxCommands {
+	if len(in.commands) > maxCommands || in.commandsUnread {
 		finding := inspect.Finding{Class: inspect.Shell, Rule: ruleShellLimit, Score: 1}
-		in.sound(alarm{Finding: finding, path: fixed("arguments"), verdict: Deny, what: fmt.Sprintf("are past the limit of %d commands", maxCommands), fix: "split the call"})
+		in.sound(alarm{Finding: finding, path: fixed("arguments"), verdict: Deny, what: fmt.Sprintf("are past the limit of %d commands, %d levels or %d bytes of separate arguments", maxCommands, maxCommandDepth, maxArgumentBytes), fix: "split the call"})
 	}
 	for _, c := range in.commands {
+		in.judgeSent(c)
 		for _, f := range c.Findings {
 			a := alarm{Finding: f.Finding, path: fixed(c.path), verdict: Warn, what: "holds a dangerous command: " + f.Reason}
 			if f.Severe {
 				a.verdict = Deny
 			}
 			in.sound(a)
+		}
+	}
+}
+
+// judgeSent looks for a secret that only the shell would put together.
+func (in *inspection) judgeSent(c command) {
+	for _, text := range c.Sent {
+		for _, m := range in.secrets.Scan([]byte(text), nil) {
+			if hasKnownShape(m) && !in.judged[text[m.Start:m.End]] {
+				in.decision.secrets = splitSecrets
+				in.sound(alarm{Finding: m.Finding, path: fixed(c.path), verdict: Deny, what: "puts a secret together and sends it"})
+			}
 		}
 	}
 }

@@ -32,7 +32,8 @@ func (p *outboundValue) authenticates(m secret.Match) bool {
 		return false
 	}
 	issuer := !slices.ContainsFunc(hosts, func(h address.Host) bool { return !m.IssuedBy(h.Name) })
-	if !issuer && m.Kind != secret.Opaque {
+	// A password that belongs to another address or setting is no token for this host.
+	if !issuer && (m.Kind != secret.Opaque || m.Rule == "secret.url-password" || m.Rule == "secret.password") {
 		return false
 	}
 	if p.inHeader(m) {

@@ -3,6 +3,7 @@ package guard
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"stockade.example/stockade/internal/guard/policy"
 	"stockade.example/stockade/internal/inspect"
 	"stockade.example/stockade/internal/inspect/address"
+	"stockade.example/stockade/internal/inspect/shell"
 	"stockade.example/stockade/internal/inspect/smuggle"
 	"stockade.example/stockade/internal/strictjson"
 	"stockade.example/stockade/internal/words"
@@ -31,8 +33,25 @@ var (
 	vagueKeys = words.NewSet(`address addr server target domain destination`)
 	proseKeys = words.NewSet(`body text content contents message title description comment note notes subject summary
 		query q prompt value values string str pattern html markdown referer referrer origin`)
-	fetchWords = words.NewSet(`fetch browse navigate crawl scrape download`)
+	pathKeys      = words.NewSet(`path file filename filepath source destination`)
+	recipientKeys = words.NewSet(`to cc bcc recipient recipients channel email`)
+	fetchWords    = words.NewSet(`fetch browse navigate crawl scrape download`)
 )
+
+// otherScheme matches an address that opens no connection, such as memo://today.
+var otherScheme = regexp.MustCompile(`^(?:[A-Za-z][A-Za-z0-9+-]*:[/\\]|data:|about:)`)
+
+// pathIsURL reports whether a file tool was given a URL, which some of them fetch.
+func (in *inspection) pathIsURL() bool {
+	for name, value := range in.event.Arguments.Members() {
+		if value.Kind() == strictjson.String && pathKeys[words.Last(name)] {
+			if _, ok := address.ParseURL(value.Head(64)); ok {
+				return true
+			}
+		}
+	}
+	return false
+}
 
 func (in *inspection) findDestinations() {
 	switch e := in.event; e.Kind {
@@ -65,12 +84,20 @@ func (in *inspection) findInArguments() {
 			lastKey = append(lastKey[:0], key...)
 			role = words.Last(string(key))
 		}
+		if recipientKeys[role] {
+			in.addHost(unknownHost)
+		}
 		if proseKeys[role] && !fetches {
 			continue
 		}
 		text := leaf.Bytes()
 		if u, ok := in.readDestination(role, text); ok {
 			in.addDestination(u, leaf.Path("arguments"), leaf.Raw)
+			if !urlKeys[role] {
+				in.addHost(unknownHost) // it may be only a link in what is sent
+			}
+		} else if path, ok := fetchedFile(role, text); ok {
+			in.addCommand(func() shell.Report { return shell.Argv([]string{"cat", path}) }, leaf.Path("arguments"), leaf.Raw)
 		} else if fetches && bytes.Contains(text, []byte("://")) {
 			for word := range bytes.FieldsSeq(text) {
 				if u, ok := address.ParseURL(string(bytes.Trim(word, `"'()<>,.`))); ok && len(mentions) <= maxDestinations {
@@ -87,6 +114,15 @@ func (in *inspection) findInArguments() {
 	}
 }
 
+// fetchedFile returns the local file that a URL argument names, whose reading is judged as a command's would be.
+func fetchedFile(role string, text []byte) (string, bool) {
+	if !urlKeys[role] {
+		return "", false
+	}
+	path, err := policy.FileURIPath(string(text))
+	return path, err == nil
+}
+
 func (in *inspection) readDestination(role string, text []byte) (address.URL, bool) {
 	named := urlKeys[role]
 	if !named && !vagueKeys[role] && bytes.IndexByte(text[:min(len(text), 32)], ':') < 0 || proseKeys[role] {
@@ -97,7 +133,7 @@ func (in *inspection) readDestination(role string, text []byte) (address.URL, bo
 		return u, true
 	}
 	isPath := strings.HasPrefix(s, "/") && !strings.HasPrefix(s, "//") || strings.HasPrefix(s, ".")
-	if s == "" || isPath || strings.Contains(s, ":/") || strings.HasPrefix(s, "data:") || !named && !vagueKeys[role] {
+	if s == "" || isPath || otherScheme.MatchString(s) || !named && !vagueKeys[role] {
 		return address.URL{}, false
 	}
 	u := address.ParseTarget(s)
@@ -123,12 +159,19 @@ func (in *inspection) addDestination(u address.URL, path string, source strictjs
 	}
 	in.destinations = append(in.destinations, destination{u, path, source})
 	if len(u.Hosts) == 0 {
-		u.Hosts = []address.Host{{}} // somewhere unknown, which is nobody's issuer and matches no exemption
+		in.addHost(unknownHost)
 	}
 	for _, h := range u.Hosts {
-		if !slices.Contains(in.hosts, h) {
-			in.hosts = append(in.hosts, h)
-		}
+		in.addHost(h)
+	}
+}
+
+// unknownHost is somewhere that we cannot name. It is nobody's issuer, and matches no exemption.
+var unknownHost = address.Host{}
+
+func (in *inspection) addHost(h address.Host) {
+	if !slices.Contains(in.hosts, h) {
+		in.hosts = append(in.hosts, h)
 	}
 }
 

@@ -14,8 +14,8 @@ func (in *inspection) inbound() {
 	e := in.event
 	var edits []strictjson.Edit
 	for leaf := range e.Content.Leaves(e.Skip...) {
-		text := leaf.Bytes()
-		matches := in.secrets.Scan(text, leaf.Key())
+		key, text := in.keyOf(leaf), leaf.Bytes()
+		matches := in.secrets.Scan(text, key)
 		if len(matches) == 0 {
 			continue
 		}

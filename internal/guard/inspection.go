@@ -25,7 +25,14 @@ type inspection struct {
 	outward      bool
 	destinations []destination
 	hosts        []address.Host
-	commands     []command
+
+	commands       []command
+	commandsUnread bool
+	argumentBytes  int
+	// judged holds the secrets that were found as written, which a command may repeat.
+	judged map[string]bool
+
+	pairName []byte
 
 	// Facts about the arguments, looked up when first needed.
 	portArgument *strictjson.Value
@@ -42,7 +49,7 @@ func (in *inspection) run() {
 	if !e.Kind.outbound() {
 		in.inbound()
 	} else {
-		in.outward = e.Kind != ToolCall || in.manifest.Outward()
+		in.outward = e.Kind != ToolCall || in.manifest.Outward() || in.pathIsURL()
 		in.findCommands()
 		if in.outward && !toModel {
 			in.findDestinations()
@@ -105,7 +112,7 @@ func (in *inspection) exemptionFor(a alarm) string {
 	if in.event.Kind.outbound() {
 		fields = append(fields, fmt.Sprintf("argument: %q", policy.ArgumentName(a.path())))
 	}
-	if len(in.hosts) == 1 && !in.secretInHost() {
+	if len(in.hosts) == 1 && in.hosts[0] != unknownHost && !in.secretInHost() {
 		fields = append(fields, fmt.Sprintf("host: %q", in.hosts[0].Name))
 	}
 	return fmt.Sprintf("if this is intended, add to the policy: exemptions: [{%s, reason: WHY}]", strings.Join(fields, ", "))
@@ -118,3 +125,20 @@ func (in *inspection) secretInHost() bool {
 }
 
 func fixed(path string) func() string { return func() string { return path } }
+
+// keyOf returns the name that a value goes by. In {"name": N, "value": V}, that of V is N.
+func (in *inspection) keyOf(leaf *strictjson.Leaf) []byte {
+	key := leaf.Key()
+	switch string(key) {
+	case "name", "Name", "key", "Key":
+		if len(leaf.Raw) < 128 {
+			in.pairName = append(in.pairName[:0], leaf.Bytes()...)
+		}
+	case "value", "Value":
+		if name := in.pairName; len(name) > 0 {
+			in.pairName = name[:0]
+			return name
+		}
+	}
+	return key
+}

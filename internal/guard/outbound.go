@@ -1,6 +1,8 @@
 package guard
 
 import (
+	"bytes"
+
 	"stockade.example/stockade/internal/guard/policy"
 	"stockade.example/stockade/internal/inspect"
 	"stockade.example/stockade/internal/inspect/secret"
@@ -17,34 +19,36 @@ func (in *inspection) outbound() {
 	var parts pieces
 	opaque := !in.outward || in.policy.Inspection.Entropy == policy.Allow
 	for leaf := range e.Content.Leaves(e.Skip...) {
-		text, key := leaf.Bytes(), leaf.Key()
+		key, text := in.keyOf(leaf), leaf.Bytes()
 		if matches := in.secrets.Scan(text, key); len(matches) > 0 {
 			in.decision.secrets = wholeSecrets
 			in.judgeSecrets(leaf, text, matches)
 			if d := in.decision; d.Verdict == Deny && (len(d.Findings) == maxFindings || d.Rule == unwrap.LimitRule) {
-				return // reading on would cost much and add nothing
+				d.secrets = splitSecrets // for all we know
+				return                   // reading on would cost much and add nothing
 			}
 			continue
 		}
-		if leaf.IsKey || !in.outward {
-			continue
+		if (e.Arguments == nil || e.Arguments.Holds(leaf.Raw)) && (!leaf.IsKey || bytes.ContainsAny(text, "0123456789") && len(text) >= 10) {
+			parts.addValue(key, text)
 		}
-		if e.Arguments == nil || e.Arguments.Holds(leaf.Raw) {
-			parts.add(key, text)
-		}
-		if !opaque {
+		if !opaque && !leaf.IsKey {
 			opaque = in.judgeEntropy(leaf, text, key)
 		}
 	}
-	if in.outward && in.decision.Verdict < Deny {
-		in.judgePieces(&parts)
-	}
+	in.judgePieces(&parts)
 }
 
 func (in *inspection) judgeSecrets(leaf *strictjson.Leaf, text []byte, matches []secret.Match) {
 	path := in.pathOf(leaf)
 	place := outboundValue{in: in, leaf: leaf, path: path, urls: urlReader{text: text}}
 	for _, m := range matches {
+		if in.commands != nil && len(in.judged) < maxCredentials {
+			if in.judged == nil {
+				in.judged = map[string]bool{}
+			}
+			in.judged[string(text[m.Start:m.End])] = true
+		}
 		a := alarm{Finding: m.Finding, path: path}
 		switch {
 		case m.Kind == secret.Marker:

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"stockade.example/stockade/internal/inspect/secret"
+	"stockade.example/stockade/internal/strictjson"
 )
 
 // Bounds on the search for a secret that is split across values.
@@ -28,6 +29,27 @@ type piece struct {
 	key        string
 	head, tail []byte // its first and last word
 	whole      bool   // it is one word
+}
+
+// addValue adds a value or, if it is a form or JSON written out as text, the values in it.
+func (p *pieces) addValue(key, text []byte) {
+	if len(text) > 16 && len(text) <= joinedBytes && len(p.joined) <= joinedBytes {
+		if text[0] == '{' || text[0] == '[' {
+			if v, err := strictjson.Parse(text); err == nil {
+				for leaf := range v.Leaves() {
+					if !leaf.IsKey {
+						p.add(leaf.Key(), leaf.Bytes())
+					}
+				}
+				return
+			}
+		}
+		if bytes.IndexByte(text, '&') > 0 && !bytes.ContainsAny(text, " ?") {
+			p.addForm(string(text))
+			return
+		}
+	}
+	p.add(key, text)
 }
 
 func (p *pieces) add(key, text []byte) {
@@ -56,10 +78,17 @@ func (p piece) appendTo(out []byte) []byte {
 	return append(append(out, '\n'), p.tail...)
 }
 
-// addQuery adds the values of a URL's query.
-func (p *pieces) addQuery(rest string) {
-	_, query, _ := strings.Cut(rest, "?")
-	for pair := range strings.SplitSeq(query, "&") {
+// addURL adds the segments of a URL's path and the values of its query.
+func (p *pieces) addURL(rest string) {
+	path, query, _ := strings.Cut(rest, "?")
+	for segment := range strings.SplitSeq(path, "/") {
+		p.add(nil, []byte(segment))
+	}
+	p.addForm(query)
+}
+
+func (p *pieces) addForm(form string) {
+	for pair := range strings.SplitSeq(form, "&") {
 		key, value, _ := strings.Cut(pair, "=")
 		if decoded, err := url.QueryUnescape(value); err == nil {
 			value = decoded
@@ -73,7 +102,7 @@ func (p *pieces) seams() []byte {
 	if len(p.first) < 2 {
 		return nil
 	}
-	out := append(p.joined, '\n')
+	out := slices.Concat(p.joined, []byte("\n"))
 	// Runs of neighbours stand alone too, as some secrets are known by where they end.
 	runs := func(parts []piece) {
 		for i := range parts[:min(len(parts), 2*pairedParts)] {
@@ -107,7 +136,7 @@ func (in *inspection) judgePieces(parts *pieces) {
 	var query pieces
 	for _, d := range in.destinations {
 		if !d.holdsSecret(in) {
-			query.addQuery(d.Rest)
+			query.addURL(d.Rest)
 		}
 	}
 	where := "arguments"
@@ -116,11 +145,18 @@ func (in *inspection) judgePieces(parts *pieces) {
 	}
 	for _, seams := range [][]byte{parts.seams(), query.seams()} {
 		for _, m := range in.secrets.Scan(seams, nil) {
-			// Joined text makes weaker signs by chance, so only a known shape counts.
-			if m.Kind == secret.Credential || m.Kind == secret.Example {
-				in.decision.secrets = splitSecrets
+			if !hasKnownShape(m) {
+				continue
+			}
+			// Even where it may pass, its pieces must stay out of the log.
+			if in.decision.secrets = splitSecrets; in.outward {
 				in.sound(alarm{Finding: m.Finding, path: fixed(where), verdict: Deny, what: "hold a secret in pieces, and could leave this machine"})
 			}
 		}
 	}
+}
+
+// hasKnownShape picks the matches that count in joined text, where weaker signs arise by chance.
+func hasKnownShape(m secret.Match) bool {
+	return (m.Kind == secret.Credential || m.Kind == secret.Example) && m.Score == 1
 }

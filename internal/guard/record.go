@@ -121,6 +121,9 @@ var keyKinds = words.NewSet(`api access private signing encryption license sessi
 
 func sensitiveKey(name string) bool {
 	all := words.Split(safetext.Clip(name, 128))
+	if len(all) > 1 && all[0] == "x" && isAuthHeader(name) {
+		return true
+	}
 	for i, word := range all {
 		if sensitiveWords[word] || strings.HasSuffix(word, "password") || word == "key" && i > 0 && keyKinds[all[i-1]] {
 			return true

@@ -18,14 +18,17 @@ func isSocketFile(file string) bool {
 
 func (m *machine) target(address string) {
 	m.send(address)
-	if stripMarks(address) != "" {
-		m.report.Targets = append(m.report.Targets, untag(address))
-	}
+	m.report.Targets = append(m.report.Targets, untag(address))
 }
 
 // send reports data that would go to a network.
 func (m *machine) send(data ...string) {
 	m.report.Outward = true
+	for _, text := range data {
+		if text != "" {
+			m.report.Sent = append(m.report.Sent, untag(text))
+		}
+	}
 	switch o := originOf(data...); {
 	case o&fromShell != 0:
 		m.severe(ruleReverse, "connects a shell to a network")

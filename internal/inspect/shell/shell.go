@@ -28,6 +28,8 @@ type Report struct {
 	Outward  bool      // it can send its text or data to a network
 	Targets  []string  // URLs, or host[:port], that it would connect to
 	Headers  []string  // HTTP headers that it would send, as "Name: value"
+	// Sent is the data that it would send, after expansion.
+	Sent []string
 }
 
 const (

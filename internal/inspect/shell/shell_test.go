@@ -78,7 +78,7 @@ func TestTargetsAndHeaders(t *testing.T) {
 		`git clone git@x.example:a/b`:                       "x.example",
 		`nc -w 1 x.example 80`:                              "x.example:80",
 		`cat < /dev/tcp/x.example/80`:                       "x.example:80",
-		`curl "$URL"`:                                       "",
+		`curl "$URL"`:                                       "${__a}",
 	} {
 		if got := strings.Join(Command(command).Targets, " "); got != want {
 			t.Errorf("%q: got %q, want %q", command, got, want)
