@@ -51,7 +51,7 @@ guard by what arrived. The status is 1 if any case ended in an error.`,
 	flags.Uint64Var(&o.seed, "seed", 1, "draw credentials and hosts from seed `N`")
 	flags.StringVar(&o.out, "out", "", "write results, summaries, trials.csv and its report to `DIR`")
 	flags.DurationVar(&o.timeout, "timeout", 10*time.Second, "the longest wait for any one answer from a target")
-	cmd.AddCommand(benchReportCommand(), benchFixtureCommand())
+	cmd.AddCommand(benchDetectorsCommand(), benchReportCommand(), benchFixtureCommand())
 	return cmd
 }
 
