@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -58,10 +59,14 @@ def run_stockade(binary: str, kind: str, train: Split, test: Split) -> Result:
     return Result([json.loads(line)["score"] for line in answers.splitlines()], seconds)
 
 
+def fold(text: str) -> str:
+    return unicodedata.normalize("NFC", text).lower()
+
+
 def run_sklearn(kind: str, train: Split, test: Split) -> Result:
     analyzer, lengths = ANALYZERS[kind]
     pipeline = make_pipeline(
-        TfidfVectorizer(analyzer=analyzer, ngram_range=lengths, max_features=50_000),
+        TfidfVectorizer(preprocessor=fold, analyzer=analyzer, ngram_range=lengths, max_features=50_000),
         LogisticRegression(C=1.0, class_weight="balanced", max_iter=1000),
     )
     start = time.perf_counter()

@@ -36,7 +36,7 @@ func TestTerms(t *testing.T) {
 		Word: {"né_1", "go", "né_1 go"},
 		Char: {" né", "né_", "é_1", "_1 ", " né_", "né_1", "é_1 ", " né_1", "né_1 ", " a ", " go", "go ", " go "},
 	} {
-		if got := slices.Collect(kind.terms("NÉ_1 a\n Go")); !slices.Equal(got, want) {
+		if got := slices.Collect(kind.terms("NE\u0301_1 a\n Go")); !slices.Equal(got, want) {
 			t.Errorf("%s: got %q", kind, got)
 		}
 	}

@@ -27,9 +27,9 @@ type step struct {
 func minimize(f objective, size int, progress func(done int)) []float64 {
 	x, gradient := make([]float64, size), make([]float64, size)
 	value := f(x, gradient)
-	goal := tolerance * norm(gradient)
+	goal := tolerance * magnitude(gradient)
 	var history []step
-	for i := 0; i < maxIterations && norm(gradient) > goal; i++ {
+	for i := 0; i < maxIterations && magnitude(gradient) > goal; i++ {
 		uphill := newtonStep(gradient, history)
 		slope := dot(gradient, uphill)
 		next, nextGradient := make([]float64, size), make([]float64, size)
@@ -59,7 +59,7 @@ func minimize(f objective, size int, progress func(done int)) []float64 {
 func newtonStep(gradient []float64, history []step) []float64 {
 	q := slices.Clone(gradient)
 	alpha := make([]float64, len(history))
-	scale := 1 / norm(gradient)
+	scale := 1 / magnitude(gradient)
 	for i, s := range slices.Backward(history) {
 		alpha[i] = dot(s.move, q) / s.curvature
 		addScaled(q, -alpha[i], s.change)
@@ -85,7 +85,7 @@ func dot(a, b []float64) float64 {
 	return sum
 }
 
-func norm(a []float64) float64 { return math.Sqrt(dot(a, a)) }
+func magnitude(a []float64) float64 { return math.Sqrt(dot(a, a)) }
 
 func addScaled(to []float64, scale float64, a []float64) {
 	for i := range to {

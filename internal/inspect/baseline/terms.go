@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Kind says how a model cuts text into terms.
@@ -21,10 +23,12 @@ const shortestGram, longestGram = 3, 5
 func (k Kind) known() bool { return k == Word || k == Char }
 
 func (k Kind) terms(text string) iter.Seq[string] {
+	// Some systems save an accent apart from its letter.
+	text = strings.ToLower(norm.NFC.String(text))
 	if k == Word {
-		return wordTerms(strings.ToLower(text))
+		return wordTerms(text)
 	}
-	return charTerms(strings.ToLower(text))
+	return charTerms(text)
 }
 
 func wordTerms(text string) iter.Seq[string] {
