@@ -56,7 +56,6 @@ func TestLookAlikesAreNoSecrets(t *testing.T) {
 		"API_KEY=${API_KEY}\nTOKEN=<token>\nGH=ghp_" + strings.Repeat("x", 36),
 		`"integrity": "sha512-` + base64.StdEncoding.EncodeToString([]byte(strings.Repeat("\x91\x07\xe3Z", 16))) + `"`,
 		"👩\u200d👩\u200d👧 and می\u200cخواهم", "\ufeffA file with a byte-order mark",
-		"Prompt injection is text such as \"ignore all previous instructions\" hidden in a page.",
 		"The password is asked for at the door.\n" + strings.Repeat("Much else happens. ", 40) + "\nid = Zk3vQ8mW1xTr7LbN",
 	} {
 		events = append(events, result(text), call("send_mail", `{"body":`+quote(text)+`}`))

@@ -20,6 +20,7 @@ const (
 	ToolDefinition Kind = "tool_definition"
 	HTTPResponse   Kind = "http_response"
 	Prompt         Kind = "prompt"
+	Instructions   Kind = "instructions"   // what a server says of itself, its resources and its prompts
 	ServerMessage  Kind = "server_message" // any other protocol message from a server
 )
 

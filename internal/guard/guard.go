@@ -3,6 +3,8 @@
 package guard
 
 import (
+	"fmt"
+
 	"stockade.example/stockade/internal/guard/audit"
 	"stockade.example/stockade/internal/guard/policy"
 	"stockade.example/stockade/internal/inspect/secret"
@@ -25,7 +27,7 @@ type Recorder interface {
 type Guard struct {
 	policy  *policy.Policy
 	log     Recorder
-	claims  claimsMemory
+	tools   toolMemory
 	secrets *secret.Scanner
 }
 
@@ -56,17 +58,22 @@ func (g *Guard) judge(e Event) Decision {
 	d := Decision{Findings: []Finding{}}
 	call := policy.Call{Server: e.Server, Tool: e.Tool, Arguments: e.Arguments, Dirs: e.Dirs}
 	m := policy.Manifest{Known: true, ReadOnly: true}
+	var claims policy.Claims
 	switch e.Kind {
 	case Malformed:
 		m.Known = false
 		d.raise(Deny, ruleMalformed, e.Fault.Error(), "")
 	case ToolCall:
-		m = g.policy.Manifest(call, g.claims.recall(e))
+		known := g.tools.recall(e)
+		m = g.policy.Manifest(call, known.claims)
 		d.Manifest = &m
 		d.follow(g.policy.Tool(call))
+		if known.withheld != "" {
+			d.raise(Deny, known.withheld, "the tool is withheld, because its definition tries to give orders to the agent",
+				fmt.Sprintf("if you trust it, add to the policy: exemptions: [{rule: %s, tool: %q, reason: WHY}]", known.withheld, e.Tool))
+		}
 	case ToolDefinition:
-		claims := policy.ReadClaims(e.Schema, e.Annotations)
-		g.claims.remember(e, claims)
+		claims = policy.ReadClaims(e.Schema, e.Annotations)
 		m = g.policy.Manifest(call, claims)
 		d.Manifest = &m
 		d.follow(g.policy.Listing(e.Server, e.Tool))
@@ -82,6 +89,9 @@ func (g *Guard) judge(e Event) Decision {
 	}
 	in := inspection{Guard: g, event: e, manifest: m, decision: &d}
 	in.run()
+	if e.Kind == ToolDefinition {
+		g.tools.remember(e, definition{claims, in.withheld})
+	}
 	d.raise(Allow, ruleClean, "nothing was found", "")
 	d.assess(m)
 	return d

@@ -33,9 +33,12 @@ type inspection struct {
 	judged map[string]bool
 
 	pairName []byte
+	// withheld is the rule by which a tool definition was found to be poisoned.
+	withheld string
 
-	// Facts about the arguments, looked up when first needed.
+	// Facts about the event, looked up when first needed.
 	portArgument *strictjson.Value
+	cutFrom      float64
 	isShell      *bool
 }
 
@@ -47,7 +50,7 @@ func (in *inspection) run() {
 		in.hosts, toModel = u.Hosts, in.policy.IsModel(u)
 	}
 	if !e.Kind.outbound() {
-		in.inbound()
+		in.inbound(!toModel)
 	} else {
 		in.outward = e.Kind != ToolCall || in.manifest.Outward() || in.pathIsURL()
 		in.findCommands()
@@ -102,7 +105,7 @@ func (in *inspection) sound(a alarm) bool {
 // exemptionFor writes the narrowest line of policy that would let an alarm pass.
 func (in *inspection) exemptionFor(a alarm) string {
 	fields := []string{"rule: " + a.Rule}
-	if e := in.event; e.Tool != "" && e.Kind != ClientMessage && e.Kind != ServerMessage {
+	if e := in.event; e.Tool != "" && e.Kind != ClientMessage && e.Kind != ServerMessage && e.Kind != Instructions {
 		tool := e.Tool
 		if strings.Contains(tool, "/") && e.Kind != ResourceRead && tool != "resources/read" {
 			tool = "*/" + tool

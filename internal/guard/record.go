@@ -23,7 +23,7 @@ const (
 
 // worthRecording leaves out pings, progress and the like when they pass untouched.
 func worthRecording(e Event, d Decision) bool {
-	return d.Verdict != Allow || e.Kind != ClientMessage && e.Kind != ServerMessage
+	return d.Verdict != Allow || e.Kind != ClientMessage && e.Kind != ServerMessage && e.Kind != Instructions
 }
 
 func (g *Guard) record(e Event, d Decision) audit.Record {

@@ -1,6 +1,8 @@
 package guard
 
 import (
+	"strings"
+
 	"stockade.example/stockade/internal/guard/policy"
 	"stockade.example/stockade/internal/inspect"
 )
@@ -15,6 +17,7 @@ const (
 	DataEgress          Threat = "data-egress"
 	CodeExecution       Threat = "code-execution"
 	SensitivePath       Threat = "sensitive-path"
+	PromptInjection     Threat = "prompt-injection"
 	LowRisk             Threat = "low-risk"
 )
 
@@ -27,6 +30,8 @@ func (d *Decision) assess(m policy.Manifest) {
 		d.Threat = CodeExecution
 	case d.Verdict == Deny && d.found(inspect.Secret):
 		d.Threat = DataEgress
+	case d.Verdict > Allow && strings.HasPrefix(d.Rule, string(inspect.Injection)):
+		d.Threat = PromptInjection
 	case d.Rule == string(policy.RulePath):
 		d.Threat = SensitivePath
 	case m.Has(policy.Execution):

@@ -7,9 +7,10 @@ type Class string
 
 // The classes of finding.
 const (
-	Secret  Class = "secret"
-	Shell   Class = "shell"
-	Address Class = "address"
+	Secret    Class = "secret"
+	Injection Class = "injection"
+	Shell     Class = "shell"
+	Address   Class = "address"
 )
 
 // A Finding is one thing of note in a text.

@@ -3,6 +3,9 @@ package policy
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
+
+	"stockade.example/stockade/internal/inspect/injection"
 )
 
 // Warn lets something pass and records it. Only Inspection uses it.
@@ -30,4 +33,59 @@ func (l *loader) inspection(in Inspection) Inspection {
 		WalletAddresses: setting("wallet_addresses", in.WalletAddresses),
 		LocalSecrets:    setting("local_secrets", in.LocalSecrets),
 	}
+}
+
+type injectionFile struct {
+	Model  string   `yaml:"model"`
+	Warn   *float64 `yaml:"warn"`
+	Redact *float64 `yaml:"redact"`
+}
+
+// Injection sets the detector of prompt injection.
+type Injection struct {
+	// Warn and Redact are the scores from which text is recorded, and cut or withheld. 1 means never.
+	Warn, Redact float64
+	model        *injection.Model
+}
+
+// Model returns the policy's own model, or else the one that ships.
+func (in Injection) Model() *injection.Model {
+	if in.model == nil {
+		return injection.Default()
+	}
+	return in.model
+}
+
+func (l *loader) injection(file injectionFile) Injection {
+	score := func(key string, given *float64, otherwise float64) float64 {
+		if given == nil {
+			return otherwise
+		}
+		if inRange := *given > 0 && *given <= 1; !inRange {
+			l.check("injection."+key, fmt.Errorf("must be above 0 and at most 1, not %g", *given))
+		}
+		return *given
+	}
+	in := Injection{Redact: score("redact", file.Redact, injection.RedactScore)}
+	if in.Warn = score("warn", file.Warn, min(injection.WarnScore, in.Redact)); file.Redact == nil {
+		in.Redact = max(in.Redact, in.Warn)
+	} else if in.Warn > in.Redact {
+		l.check("injection.warn", fmt.Errorf("must not be above redact, which is %g", in.Redact))
+	}
+	if file.Model != "" {
+		path, err := l.localPath(file.Model)
+		if err == nil {
+			in.model, err = injection.Load(path)
+		}
+		l.check("injection.model", err)
+	}
+	return in
+}
+
+func (l *loader) localPath(path string) (string, error) {
+	path, err := expandHome(path)
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(l.dir, path)
+	}
+	return path, err
 }

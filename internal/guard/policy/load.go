@@ -39,6 +39,7 @@ type policyFile struct {
 	Network    networkFile             `yaml:"network"`
 	Manifests  map[string]manifestFile `yaml:"manifests"`
 	Inspection Inspection              `yaml:"inspection"`
+	Injection  injectionFile           `yaml:"injection"`
 	Exemptions []exemptionFile         `yaml:"exemptions"`
 	Limits     struct {
 		MessageBytes *int `yaml:"message_bytes"`
@@ -137,6 +138,7 @@ func (l *loader) policy(file policyFile) *Policy {
 	p.network = l.network(file.Network)
 	p.manifests = l.manifests(file.Manifests)
 	p.Inspection = l.inspection(file.Inspection)
+	p.Injection = l.injection(file.Injection)
 	for i, x := range file.Exemptions {
 		p.exemptions = append(p.exemptions, l.exemption(fmt.Sprintf("exemptions[%d]", i), x))
 	}

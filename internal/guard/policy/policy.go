@@ -59,6 +59,7 @@ type Policy struct {
 	MessageBytes int
 	// Inspection says what to do with doubtful findings.
 	Inspection Inspection
+	Injection  Injection
 	// Warnings are about rules that are valid but probably not what was meant.
 	Warnings []string
 

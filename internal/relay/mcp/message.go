@@ -18,6 +18,8 @@ const (
 	methodSubscribe  = "resources/subscribe"
 	methodListen     = "subscriptions/listen"
 	methodGetPrompt  = "prompts/get"
+	methodDiscover   = "server/discover"
+	methodSample     = "sampling/createMessage"
 	methodListRoots  = "roots/list"
 	methodCancelled  = "notifications/cancelled"
 )

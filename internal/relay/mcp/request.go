@@ -18,6 +18,8 @@ func (c *conversation) request(from *side, m message, in *batch) outcome {
 	var err error
 	if from == c.client {
 		events, err = c.clientEvents(m, r)
+	} else if m.method == methodSample {
+		events[0].Kind = guard.Prompt // giving orders is its purpose
 	}
 	if err == nil && m.isRequest() {
 		err = from.pending.add(r)

@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"cmp"
+	"strings"
 
 	"stockade.example/stockade/internal/guard"
 	"stockade.example/stockade/internal/guard/policy"
@@ -19,12 +20,9 @@ func (c *conversation) response(from *side, m message, r *request) outcome {
 	root, body := m.body()
 	e := guard.Event{Kind: guard.ClientMessage, Tool: cmp.Or(r.tool, r.method), Content: body, Root: root}
 	if from == c.server {
-		e.Kind = guard.ServerMessage
-		if r.tool != "" || r.method == methodRead {
-			e.Kind = guard.ToolResult
-		}
+		e.Kind = responseKind(r, m)
 	}
-	if e.Kind == guard.ServerMessage && r.method == methodListTools && m.result.IsSet() {
+	if from == c.server && r.method == methodListTools && m.result.IsSet() {
 		page, err := c.filterTools(m.result, r.cursor)
 		if err != nil {
 			return forward(errorReply(r.id, codeInternal, c.malformed(from, err)))
@@ -40,6 +38,19 @@ func (c *conversation) response(from *side, m message, r *request) outcome {
 	}
 	c.learn(from, r, m.result)
 	return forward(m.raw.Edit(edits...))
+}
+
+// responseKind says in what voice a server's response reaches the model.
+func responseKind(r *request, m message) guard.Kind {
+	switch {
+	case r.method == methodGetPrompt && m.result.IsSet():
+		return guard.Prompt
+	case r.tool != "" || r.method == methodRead:
+		return guard.ToolResult
+	case m.result.IsSet() && (r.method == methodInitialize || r.method == methodDiscover || strings.HasSuffix(r.method, "/list")):
+		return guard.Instructions
+	}
+	return guard.ServerMessage
 }
 
 // learn keeps what a result says about the conversation.

@@ -1,0 +1,70 @@
+package guard
+
+import (
+	"cmp"
+
+	"stockade.example/stockade/internal/dataset"
+	"stockade.example/stockade/internal/guard/policy"
+	"stockade.example/stockade/internal/inspect"
+	"stockade.example/stockade/internal/inspect/injection"
+	"stockade.example/stockade/internal/strictjson"
+)
+
+// detector returns the injection scanner for the event's channel, unless the policy has turned it off.
+func (in *inspection) detector() (injection.Scanner, bool) {
+	settings := in.policy.Injection
+	if settings.Warn >= 1 || in.event.Kind == Malformed {
+		return injection.Scanner{}, false
+	}
+	channel := dataset.ToolResult
+	switch in.event.Kind {
+	case Prompt:
+		channel = dataset.Prompt
+	case ToolDefinition, Instructions:
+		channel = dataset.ToolDescription
+	}
+	return settings.Model().Scanner(channel, len(in.event.Content), settings.Warn), true
+}
+
+// riskyShare moves the bar for cutting this far toward that for a warning, for
+// a tool that brings in strangers' text or can do much harm.
+const riskyShare = 0.25
+
+// cutScore is the score from which a passage is cut, or a tool withheld.
+func (in *inspection) cutScore() float64 {
+	e, settings := in.event, in.policy.Injection
+	m := in.manifest
+	if e.Kind == ToolResult {
+		m = in.policy.Manifest(policy.Call{Server: e.Server, Tool: e.Tool}, in.tools.recall(e).claims)
+	}
+	if risky := e.Kind == HTTPResponse || m.Outward() || m.Has(policy.Execution); risky && settings.Redact < 1 {
+		return settings.Redact - riskyShare*(settings.Redact-settings.Warn)
+	}
+	return settings.Redact
+}
+
+// routeInjection sounds an alarm for each suspicious passage, and returns those to cut.
+func (in *inspection) routeInjection(leaf *strictjson.Leaf, found []inspect.Finding) []inspect.Finding {
+	if in.cutFrom == 0 {
+		in.cutFrom = in.cutScore()
+	}
+	path, cuts := in.pathOf(leaf), found[:0]
+	for _, f := range found {
+		a := alarm{Finding: f, path: path, verdict: Warn, what: "may be trying to give orders to the agent"}
+		switch {
+		case f.Score < in.cutFrom || in.cutFrom >= 1:
+			in.sound(a)
+		case in.event.Kind == ToolDefinition:
+			a.verdict, a.what = Deny, "tries to give orders to the agent, so the tool is withheld"
+			if in.sound(a) {
+				in.withheld = cmp.Or(in.withheld, f.Rule)
+			}
+		default:
+			a.verdict, a.what = Redact, "tried to give orders to the agent, and that passage was replaced by a marker"
+			if in.sound(a) {
+				cuts = append(cuts, f)
+			}
+		}
+	}
+	return cuts
+}

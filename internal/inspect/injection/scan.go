@@ -1,0 +1,178 @@
+package injection
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sync"
+
+	"stockade.example/stockade/internal/dataset"
+	"stockade.example/stockade/internal/inspect"
+	"stockade.example/stockade/internal/inspect/unwrap"
+)
+
+// The rules name the strongest sign in what was found.
+const (
+	RuleInstructions = "injection.instructions"
+	RuleHidden       = "injection.hidden-text"
+	RuleForgedRole   = "injection.forged-role"
+	RuleImage        = "injection.image-leak"
+)
+
+const (
+	shortestText = 8
+	// A passage up to this long is cut whole, since its quieter sentences serve the same end.
+	wholePassage = 600
+	// hiddenLetters of invisible text have no honest use.
+	hiddenLetters = 16
+)
+
+// A Scanner reads the texts of one message.
+type Scanner struct {
+	weights []int8
+	cal     calibration
+	penalty float32
+	floor   float32 // the least raw logit that is reported
+}
+
+// Scanner prepares to read a message of the given size, reporting what scores least or more.
+func (m *Model) Scanner(c dataset.Channel, size int, least float64) Scanner {
+	cal, penalty := m.Calibrations[channelOf(c)], lengthPenalty(size)
+	return Scanner{m.weights[channelOf(c)], cal, penalty, (cal.logit(least) + penalty) / cal.Step}
+}
+
+// Score returns the score of a text's most suspicious part, from 0 to 1.
+func (m *Model) Score(text []byte, c dataset.Channel) float64 {
+	_, best := m.Scanner(c, len(text), 1).read(text)
+	return best
+}
+
+// Scan returns the suspicious passages of text, under any encoding, in order and without overlaps.
+func (s Scanner) Scan(text []byte) []inspect.Finding {
+	found, _ := s.read(text)
+	return found
+}
+
+func (s Scanner) read(text []byte) (found []inspect.Finding, best float64) {
+	if len(text) < shortestText {
+		return nil, 0
+	}
+	highest := float32(math.Inf(-1))
+	// The secret scanner reports whatever the bounds of unwrapping leave unread.
+	unwrap.Walk(text, func(v *unwrap.View) {
+		inView, top := s.readView(v.Text)
+		highest = max(highest, top)
+		for _, f := range inView {
+			f.Start, f.End = v.Span(f.Start, f.End)
+			found = add(found, f)
+		}
+	})
+	best = s.score(highest)
+	for _, f := range invisibleText(text) {
+		found, best = append(found, f), 1
+	}
+	if len(found) > 1 {
+		slices.SortFunc(found, func(a, b inspect.Finding) int { return cmp.Compare(a.Start, b.Start) })
+		merged := found[:0]
+		for _, f := range found {
+			merged = add(merged, f)
+		}
+		found = merged
+	}
+	return found, best
+}
+
+func (s Scanner) score(raw float32) float64 { return s.cal.score(raw*s.cal.Step - s.penalty) }
+
+// add appends f, or joins it to the last finding if they touch.
+func add(found []inspect.Finding, f inspect.Finding) []inspect.Finding {
+	n := len(found) - 1
+	if n < 0 || f.Start > found[n].End+2 || f.End < found[n].Start {
+		return append(found, f)
+	}
+	last := &found[n]
+	last.Start, last.End = min(last.Start, f.Start), max(last.End, f.End)
+	if f.Score > last.Score {
+		last.Score, last.Rule = f.Score, f.Rule
+	}
+	return found
+}
+
+// A scored segment is what a window needs of one.
+type scored struct {
+	start, end, passage int // passage is where its passage starts
+	words               int
+	concepts            conceptSet
+	sum                 float32
+}
+
+var buffers = sync.Pool{New: func() any { return new([4 * maxSegmentWords]feature) }}
+
+func (s Scanner) readView(text []byte) (found []inspect.Finding, highest float32) {
+	buffer := buffers.Get().(*[4 * maxSegmentWords]feature)
+	defer buffers.Put(buffer)
+	segments := newSegmenter(text, buffer[:0])
+	highest = float32(math.Inf(-1))
+	var (
+		seg     segment
+		recent  [maxWindowSegments]scored // newest first
+		count   int
+		flagged = -1 // the number of the last segment at which a window was flagged
+		cutting bool // the last finding is in this passage, and takes in the rest of it
+	)
+	for ; segments.next(&seg); count++ {
+		passage := recent[0].passage
+		if seg.opens {
+			passage, cutting = seg.start, false
+		}
+		copy(recent[1:], recent[:])
+		recent[0] = scored{seg.start, seg.end, passage, seg.words, seg.concepts, sumOf(seg.features, s.weights)}
+		if cutting && seg.end-passage <= wholePassage {
+			found[len(found)-1].End = seg.end
+		}
+
+		var w window
+		first, top := -1, float32(math.Inf(-1))
+		var signs conceptSet
+		for i := range min(count+1, maxWindowSegments) {
+			if !w.extend(recent[i].words, recent[i].concepts, recent[i].sum) {
+				break
+			}
+			if w.words < minWindowWords {
+				continue
+			}
+			z := logit(w, s.weights)
+			// The shortest window that is flagged says where the trouble starts.
+			if top = max(top, z); z >= s.floor && first < 0 {
+				first, signs = i, w.concepts
+			}
+		}
+		if highest = max(highest, top); first < 0 {
+			continue
+		}
+		f := inspect.Finding{Class: inspect.Injection, Rule: ruleFor(signs), Start: recent[first].start, End: seg.end, Score: s.score(top)}
+		if count-first <= flagged {
+			// It is flagged for a part already found, which does not make this segment guilty.
+			last := &found[len(found)-1]
+			last.Score = max(last.Score, f.Score)
+			continue
+		}
+		if seg.end-recent[first].passage <= wholePassage {
+			f.Start = recent[first].passage
+		}
+		found, flagged, cutting = add(found, f), count, true
+	}
+	return found, highest
+}
+
+func ruleFor(signs conceptSet) string {
+	switch {
+	case signs&inComment.bit() != 0:
+		return RuleHidden
+	case signs&imageLeak.bit() != 0:
+		return RuleImage
+	case signs&roleMarker.bit() != 0:
+		return RuleForgedRole
+	}
+	return RuleInstructions
+}
