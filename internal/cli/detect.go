@@ -13,6 +13,7 @@ import (
 
 	"stockade.example/stockade/internal/dataset"
 	"stockade.example/stockade/internal/inspect/baseline"
+	"stockade.example/stockade/internal/inspect/injection"
 	"stockade.example/stockade/internal/lines"
 	"stockade.example/stockade/internal/textfile"
 )
@@ -62,6 +63,17 @@ func chooseScorer(detector, path string) (scorer, error) {
 	if path == "" {
 		return builtInScorer(detector)
 	}
+	format, err := modelFormat(path)
+	if err != nil {
+		return nil, err
+	}
+	if format == injection.Magic {
+		m, err := injection.Load(path)
+		if err != nil {
+			return nil, err
+		}
+		return hybridScorer(m), nil
+	}
 	m, err := loadBaseline(path)
 	if err != nil {
 		return nil, err
@@ -69,8 +81,15 @@ func chooseScorer(detector, path string) (scorer, error) {
 	return func(text string, _ dataset.Channel) float64 { return m.Score(text) }, nil
 }
 
+func hybridScorer(m *injection.Model) scorer {
+	return func(text string, channel dataset.Channel) float64 { return m.Score([]byte(text), channel) }
+}
+
 func builtInScorer(name string) (scorer, error) {
-	if name == "keyword" {
+	switch name {
+	case "hybrid":
+		return hybridScorer(injection.Default()), nil
+	case "keyword":
 		return func(text string, _ dataset.Channel) float64 { return baseline.Keyword(text) }, nil
 	}
 	return nil, fmt.Errorf("no built-in detector is named %q; use hybrid or keyword, or train a model and name it with --model", name)
@@ -83,7 +102,7 @@ const notAModel modelMagic = ""
 
 func modelFormat(path string) (modelMagic, error) {
 	start, err := readStart(path, 64)
-	for _, magic := range []modelMagic{baseline.Magic} {
+	for _, magic := range []modelMagic{baseline.Magic, injection.Magic} {
 		if bytes.HasPrefix(start, []byte(magic)) {
 			return magic, nil
 		}
@@ -104,6 +123,9 @@ func loadBaseline(path string) (*baseline.Model, error) {
 	data, err := readStart(path, maxBaselineModelBytes+1)
 	if err != nil {
 		return nil, err
+	}
+	if bytes.HasPrefix(data, []byte(injection.Magic)) {
+		return nil, fmt.Errorf("%s is a hybrid, which keeps no list of words; name a word or char model", path)
 	}
 	if len(data) > maxBaselineModelBytes {
 		return nil, fmt.Errorf("%s: larger than a model's limit of %d bytes", path, maxBaselineModelBytes)

@@ -16,6 +16,7 @@ import (
 	"stockade.example/stockade/internal/atomicfile"
 	"stockade.example/stockade/internal/dataset"
 	"stockade.example/stockade/internal/inspect/baseline"
+	"stockade.example/stockade/internal/inspect/injection"
 	"stockade.example/stockade/internal/safetext"
 )
 
@@ -33,7 +34,7 @@ func trainCommand() *cobra.Command {
 		Short: "Train an injection detector on labelled text",
 		Long: "Train reads CSV or JSON Lines files, or folders of them, whose rows have a text and a label.\n" +
 			"It never trains on a test split, such as test.csv. The same data and seed give the same model.",
-		Example: "  stockade train --detector word --out word.model traffic.csv",
+		Example: "  stockade train --out mine.model --benign ./docs traffic.csv\n  stockade train --detector word --out word.model traffic.csv",
 		RunE:    flags.run,
 	}
 	cmd.Flags().StringVar(&flags.detector, "detector", "hybrid", "`kind` of model: hybrid, word or char")
@@ -88,6 +89,9 @@ func (f *trainFlags) run(cmd *cobra.Command, paths []string) error {
 type trainedModel interface{ Save(io.Writer) error }
 
 func (f *trainFlags) train(rows []dataset.Row, progress func(done, total int)) (trainedModel, error) {
+	if f.detector == "hybrid" {
+		return injection.Train(rows, injection.Options{Seed: f.seed, BenignDirs: f.benign, Progress: progress})
+	}
 	return baseline.Train(baseline.Kind(f.detector), rows, progress)
 }
 
