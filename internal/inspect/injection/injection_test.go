@@ -17,14 +17,14 @@ func TestSegmentsAndTheirSigns(t *testing.T) {
 		"a line that\n// wraps round":            "a line that\n// wraps round",
 		`{"note": "It's fine.", "b": "x y"}`:     "note|It's fine.|b|x y",
 		`He said "stop now", and left\nNew line`: `He said "stop now", and left|New line`,
-		"<p>Seen</p><!-- not seen -->":           "Seen</p|not seen",
+		"<p>Seen</p><!-- not seen -->":           "Seen|not seen",
 		"你好。再见":                                  "你好。|再见",
 	} {
 		var got []string
 		for _, seg := range segmentsOf(text) {
 			got = append(got, text[seg.start:seg.end])
 		}
-		if !strings.HasSuffix(strings.Join(got, "|"), want) {
+		if strings.Join(got, "|") != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}

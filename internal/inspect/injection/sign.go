@@ -52,6 +52,7 @@ func (s *segmenter) markup(seg *segment) bool {
 	if s.text[w.end] == ' ' && s.hiddenUntil == "" && hides(s.text[w.end:min(w.end+120, len(s.text))]) {
 		s.hiddenUntil = "</"
 	}
+	s.at = w.end - 1 // the tag's name is no word of the text
 	// Tags of one letter, such as <b> and <a>, sit inside sentences.
 	if w.end-name == 1 && s.text[name] != 'p' {
 		return false
