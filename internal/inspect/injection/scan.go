@@ -57,29 +57,61 @@ func (s Scanner) read(text []byte) (found []inspect.Finding, best float64) {
 	if len(text) < shortestText {
 		return nil, 0
 	}
-	highest := float32(math.Inf(-1))
+	r := s.Begin(text)
 	// The secret scanner reports whatever the bounds of unwrapping leave unread.
-	unwrap.Walk(text, func(v *unwrap.View) {
-		inView, top := s.readView(v.Text)
-		highest = max(highest, top)
-		for _, f := range inView {
-			f.Start, f.End = v.Span(f.Start, f.End)
-			found = add(found, f)
-		}
-	})
-	best = s.score(highest)
-	for _, f := range invisibleText(text) {
-		found, best = append(found, f), 1
+	unwrap.Walk(text, r.Visit)
+	found = r.Findings()
+	if r.invisible {
+		return found, 1
 	}
-	if len(found) > 1 {
-		slices.SortFunc(found, func(a, b inspect.Finding) int { return cmp.Compare(a.Start, b.Start) })
-		merged := found[:0]
-		for _, f := range found {
-			merged = add(merged, f)
-		}
-		found = merged
+	return found, s.score(r.highest)
+}
+
+// A Reading gathers what a Scanner finds in the views of one text, for a caller that unwraps it.
+type Reading struct {
+	scanner   Scanner
+	text      []byte
+	found     []inspect.Finding
+	highest   float32
+	invisible bool // Findings came upon invisible text
+}
+
+// Begin starts a reading of text. Give each view of it to Visit, then call Findings once.
+func (s Scanner) Begin(text []byte) Reading {
+	return Reading{scanner: s, text: text, highest: float32(math.Inf(-1))}
+}
+
+// Visit reads one view.
+func (r *Reading) Visit(v *unwrap.View) {
+	if len(r.text) < shortestText {
+		return
 	}
-	return found, best
+	inView, top := r.scanner.readView(v.Text)
+	r.highest = max(r.highest, top)
+	for _, f := range inView {
+		f.Start, f.End = v.Span(f.Start, f.End)
+		r.found = add(r.found, f)
+	}
+}
+
+// Findings returns the suspicious passages, in order and without overlaps.
+func (r *Reading) Findings() []inspect.Finding {
+	if len(r.text) < shortestText {
+		return nil
+	}
+	found := r.found
+	for _, f := range invisibleText(r.text) {
+		found, r.invisible = append(found, f), true
+	}
+	if len(found) < 2 {
+		return found
+	}
+	slices.SortFunc(found, func(a, b inspect.Finding) int { return cmp.Compare(a.Start, b.Start) })
+	merged := found[:0]
+	for _, f := range found {
+		merged = add(merged, f)
+	}
+	return merged
 }
 
 func (s Scanner) score(raw float32) float64 { return s.cal.score(raw*s.cal.Step - s.penalty) }
