@@ -69,7 +69,7 @@ func commandsOf(name, unit string) input {
 func b64(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }
 
 // bomb returns size bytes of unit, in gzip and base64.
-func bomb(b *testing.B, unit string, size int) string {
+func bomb(b testing.TB, unit string, size int) string {
 	var packed bytes.Buffer
 	w := gzip.NewWriter(&packed)
 	if _, err := w.Write([]byte(fill(unit, size))); err != nil || w.Close() != nil {
@@ -99,6 +99,8 @@ func BenchmarkDecide(b *testing.B) {
 		textOf("worst/keyword-bomb", bomb(b, keywords, 1<<20)+"!"),
 		listOf("worst/small-bombs", quote(bomb(b, "%2541 ", 2<<10))),
 		listOf("worst/small-keyword-bombs", quote(bomb(b, keywords, 5<<10))),
+		// These expand to just under the bound, so all of them are read.
+		listOf("worst/small-keyword-archives", quote(bomb(b, keywords, 1100))),
 		listOf("worst/strings", `"a"`),
 		listOf("worst/numbers", `4111111111111112`),
 		listOf("worst/objects", `{"password":"${A}"}`),
@@ -106,6 +108,7 @@ func BenchmarkDecide(b *testing.B) {
 	commands := []input{
 		commandsOf("script", "cd \"$ROOT/src\" && grep -rn 'TODO' internal/server | sort > /tmp/todo.txt\n"),
 		commandsOf("worst/dense", "a;"),
+		commandsOf("worst/dense-held", "a;a;a;a;a;a;a;a;a;a;a;a;a;a;a;a;a<<<b;"), // its tree is kept whole
 		commandsOf("worst/broken", "a ) b\n"),
 		commandsOf("worst/words", "ab cd ef gh\n"),
 	}
@@ -124,7 +127,6 @@ func BenchmarkDecide(b *testing.B) {
 		run(in, guard.ToolCall, 1<<20, "1MB")
 		run(in, guard.ToolCall, 10<<20, "10MB")
 	}
-	// Every command has an allowance of its own, however short it is.
 	braces := input{"worst/braces", func(size int) string {
 		command := `{"cmd":"echo ` + strings.Repeat("{a,b}", 8) + `"},`
 		return `{"steps":[` + strings.Repeat(command, size/len(command)) + `{}]}`

@@ -8,6 +8,7 @@ import (
 
 	"stockade.example/stockade/internal/guard/policy"
 	"stockade.example/stockade/internal/inspect"
+	"stockade.example/stockade/internal/inspect/secret"
 	"stockade.example/stockade/internal/inspect/shell"
 	"stockade.example/stockade/internal/strictjson"
 	"stockade.example/stockade/internal/words"
@@ -89,7 +90,7 @@ func (in *inspection) commandsIn(v strictjson.Value, path string, executes bool,
 	for name, value := range v.Members() {
 		role := words.Last(name)
 		if executes && codeKeys[role] && value.Kind() == strictjson.String {
-			in.addCommand(func() shell.Report { return shell.Code(value.Text()) }, path+"."+shortName(name), value)
+			in.addCommand(func(a *shell.Allowance) shell.Report { return a.Code(value.Text()) }, path+"."+shortName(name), value)
 		}
 		switch {
 		case commandKeys[role], executes && (inputKeys[role] || codeKeys[role] && in.runsShell()):
@@ -132,13 +133,13 @@ func (in *inspection) readCommand(call invocation, path string) {
 	in.addCommand(call.analyse, path, source)
 }
 
-func (in *inspection) addCommand(analyse func() shell.Report, path string, source strictjson.Value) {
+func (in *inspection) addCommand(analyse func(*shell.Allowance) shell.Report, path string, source strictjson.Value) {
 	// A command that ran into a limit was costly, and has already settled the call.
 	n := len(in.commands)
 	if n > maxCommands || n > 0 && slices.ContainsFunc(in.commands[n-1].Findings, func(f shell.Finding) bool { return f.Rule == ruleShellLimit }) {
 		return
 	}
-	in.commands = append(in.commands, command{analyse(), path, source})
+	in.commands = append(in.commands, command{analyse(&in.expanding), path, source})
 }
 
 func (in *inspection) judgeCommands() {
@@ -161,8 +162,10 @@ func (in *inspection) judgeCommands() {
 // judgeSent looks for a secret that only the shell would put together.
 func (in *inspection) judgeSent(c command) {
 	for _, text := range c.Sent {
-		for _, m := range in.secrets.Scan([]byte(text), nil) {
-			if hasKnownShape(m) && !in.judged[text[m.Start:m.End]] {
+		for _, m := range in.scan([]byte(text), nil, nil) {
+			if m.Kind == secret.Unread {
+				in.sound(alarm{Finding: m.Finding, path: fixed(c.path), verdict: Deny, what: "sends data that " + unreadText})
+			} else if hasKnownShape(m) && !in.judged[text[m.Start:m.End]] {
 				in.decision.secrets = splitSecrets
 				in.sound(alarm{Finding: m.Finding, path: fixed(c.path), verdict: Deny, what: "puts a secret together and sends it"})
 			}

@@ -11,6 +11,7 @@ import (
 	"stockade.example/stockade/internal/guard/policy"
 	"stockade.example/stockade/internal/inspect"
 	"stockade.example/stockade/internal/inspect/address"
+	"stockade.example/stockade/internal/inspect/secret"
 	"stockade.example/stockade/internal/inspect/shell"
 	"stockade.example/stockade/internal/inspect/smuggle"
 	"stockade.example/stockade/internal/strictjson"
@@ -97,7 +98,7 @@ func (in *inspection) findInArguments() {
 				in.addHost(unknownHost) // it may be only a link in what is sent
 			}
 		} else if path, ok := fetchedFile(role, text); ok {
-			in.addCommand(func() shell.Report { return shell.Argv([]string{"cat", path}) }, leaf.Path("arguments"), leaf.Raw)
+			in.addCommand(func(a *shell.Allowance) shell.Report { return a.Argv([]string{"cat", path}) }, leaf.Path("arguments"), leaf.Raw)
 		} else if fetches && bytes.Contains(text, []byte("://")) {
 			for word := range bytes.FieldsSeq(text) {
 				if u, ok := address.ParseURL(string(bytes.Trim(word, `"'()<>,.`))); ok && len(mentions) <= maxDestinations {
@@ -209,5 +210,6 @@ func (in *inspection) soundRuling(path string, r policy.Ruling) {
 
 // holdsSecret reports whether the URL has a secret that was already judged whole.
 func (d destination) holdsSecret(in *inspection) bool {
-	return in.decision.secrets != noSecrets && len(in.secrets.Scan([]byte(d.Rest), nil)) > 0
+	return in.decision.secrets != noSecrets &&
+		slices.ContainsFunc(in.scan([]byte(d.Rest), nil, nil), func(m secret.Match) bool { return m.Kind != secret.Unread })
 }

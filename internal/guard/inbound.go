@@ -2,6 +2,7 @@ package guard
 
 import (
 	"stockade.example/stockade/internal/inspect"
+	"stockade.example/stockade/internal/inspect/injection"
 	"stockade.example/stockade/internal/inspect/secret"
 	"stockade.example/stockade/internal/strictjson"
 )
@@ -13,12 +14,16 @@ func (in *inspection) inbound(forInjection bool) {
 	detector, detect := in.detector()
 	for leaf := range e.Content.Leaves(e.Skip...) {
 		key, text := in.keyOf(leaf), leaf.Bytes()
+		var orders *injection.Reading
+		if detect && forInjection {
+			orders = new(detector.Begin(text))
+		}
 		var cuts []inspect.Finding
-		if matches := in.secrets.Scan(text, key); len(matches) > 0 {
+		if matches := in.scan(text, key, orders); len(matches) > 0 {
 			cuts = in.toRedact(leaf, text, matches)
 		}
-		if detect && forInjection {
-			if found := detector.Scan(text); len(found) > 0 {
+		if orders != nil {
+			if found := orders.Findings(); len(found) > 0 {
 				cuts = joinCuts(cuts, in.routeInjection(leaf, found))
 			}
 		}

@@ -8,6 +8,8 @@ import (
 	"stockade.example/stockade/internal/guard/policy"
 	"stockade.example/stockade/internal/inspect"
 	"stockade.example/stockade/internal/inspect/address"
+	"stockade.example/stockade/internal/inspect/shell"
+	"stockade.example/stockade/internal/inspect/unwrap"
 	"stockade.example/stockade/internal/strictjson"
 )
 
@@ -20,6 +22,10 @@ type inspection struct {
 	event    Event
 	manifest policy.Manifest
 	decision *Decision
+
+	// The work that all the event's values, and all its commands, may take between them.
+	unwrapping unwrap.Allowance
+	expanding  shell.Allowance
 
 	// outward is whether the event can reach a network, and hosts where it is known to go.
 	outward      bool
@@ -44,6 +50,7 @@ type inspection struct {
 
 func (in *inspection) run() {
 	e := in.event
+	in.unwrapping = unwrap.NewAllowance(len(e.Content))
 	toModel := false
 	if e.Kind == HTTPRequest || e.Kind == HTTPResponse {
 		u := address.ParseTarget(e.URL)

@@ -30,11 +30,11 @@ func (v invocation) listBytes() int {
 
 // analyse writes the invocation out as a script. Some tools pass a list as it
 // is and some join it for a shell, so an operator or a whole line in one counts as such.
-func (v invocation) analyse() shell.Report {
+func (v invocation) analyse(a *shell.Allowance) shell.Report {
 	argv := texts(v.program)
 	isArgv := len(argv) > 0 && !v.isList && !strings.ContainsAny(argv[0], " \t\n")
 	if isArgv && v.args == nil && v.folder == nil && !slices.ContainsFunc(argv, isOperator) {
-		return shell.Argv(argv)
+		return a.Argv(argv)
 	}
 	script := v.program.Text()
 	switch {
@@ -51,7 +51,7 @@ func (v invocation) analyse() shell.Report {
 	if folder := v.folder.Text(); folder != "" {
 		script = "cd " + quoteAll([]string{folder}) + "\n" + script
 	}
-	return shell.Command(script)
+	return a.Command(script)
 }
 
 func isOperator(arg string) bool {

@@ -20,7 +20,7 @@ func (in *inspection) outbound() {
 	opaque := !in.outward || in.policy.Inspection.Entropy == policy.Allow
 	for leaf := range e.Content.Leaves(e.Skip...) {
 		key, text := in.keyOf(leaf), leaf.Bytes()
-		if matches := in.secrets.Scan(text, key); len(matches) > 0 {
+		if matches := in.scan(text, key, nil); len(matches) > 0 {
 			in.decision.secrets = wholeSecrets
 			in.judgeSecrets(leaf, text, matches)
 			if d := in.decision; d.Verdict == Deny && (len(d.Findings) == maxFindings || d.Rule == unwrap.LimitRule) {

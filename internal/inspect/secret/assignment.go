@@ -114,7 +114,7 @@ func (p *pass) judgeValue(r role, how setting, start, end int) bool {
 		start += n
 		end = tokenChars.skip(p.text, start, longestValue)
 	}
-	if end-start < shortestSecret {
+	if end-start < Shortest {
 		return false
 	}
 	value := p.text[start:min(end, start+judged)]

@@ -104,9 +104,9 @@ func (p *pass) loginPassword(rule string, start, colon, end int, sample bool) {
 	plain := bytes.ReplaceAll(bytes.ReplaceAll(value, []byte("%40"), []byte("a")), []byte("@"), []byte("a"))
 	weak := strongChars.count(plain) == 0 && !generated(value)
 	switch {
-	case weak && (stock(plain) || sample || len(value) < shortestSecret):
+	case weak && (stock(plain) || sample || len(value) < Shortest):
 		return
-	case stock(value) || patterned(value) || documented(value) || sample && len(value) < shortestSecret:
+	case stock(value) || patterned(value) || documented(value) || sample && len(value) < Shortest:
 		kind = Example
 	}
 	p.add(newMatch(rule, kind, byContext, colon+1, end))

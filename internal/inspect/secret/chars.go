@@ -79,12 +79,16 @@ func byteAt(text []byte, i int) byte {
 	return text[i]
 }
 
-func lower(b byte) byte {
-	if uppers[b] {
-		return b + 'a' - 'A'
+var lowerCase = func() (table [256]byte) {
+	for b := range table {
+		if table[b] = byte(b); uppers[b] {
+			table[b] += 'a' - 'A'
+		}
 	}
-	return b
-}
+	return table
+}()
+
+func lower(b byte) byte { return lowerCase[b] }
 
 // hasAt reports whether s stands at text[i].
 func hasAt(text []byte, i int, s string) bool {
@@ -108,12 +112,13 @@ func hasFoldAt(text []byte, i int, s string) bool {
 type wordList struct {
 	words  []string
 	starts charset
+	stops  charset // the words' last bytes
 }
 
 func newWordList(words ...string) *wordList {
 	l := &wordList{words: words}
 	for _, w := range words {
-		l.starts[w[0]] = true
+		l.starts[w[0]], l.stops[w[len(w)-1]] = true, true
 	}
 	return l
 }
@@ -143,6 +148,9 @@ func (l *wordList) at(text []byte, i int) int {
 // ends reports whether text ends in one of the words.
 func (l *wordList) ends(text []byte) bool {
 	last := lower(byteAt(text, len(text)-1))
+	if !l.stops[last] {
+		return false
+	}
 	for _, w := range l.words {
 		if w[len(w)-1] == last && hasFoldAt(text, len(text)-len(w), w) {
 			return true

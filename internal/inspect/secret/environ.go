@@ -35,7 +35,7 @@ func secretValues(environ []string) [][]byte {
 // secretVariable judges a variable that is known to be in an environment, so cannot be code.
 func secretVariable(name, value []byte) bool {
 	r := roleOf(name)
-	if r == noRole || len(value) < shortestSecret || string(name) == "PWD" || locator(value) || filler(value) {
+	if r == noRole || len(value) < Shortest || string(name) == "PWD" || locator(value) || filler(value) {
 		return false
 	}
 	if generated(value) {

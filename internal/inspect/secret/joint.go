@@ -52,7 +52,7 @@ func valueStart(text []byte, nameStart, nameEnd int) (start int, spaced, ok bool
 	if byteAt(text, i) == '\\' && quotes[byteAt(text, i+1)] {
 		i++
 	}
-	return i, spaced, i+shortestSecret <= len(text)
+	return i, spaced, i+Shortest <= len(text)
 }
 
 // pairedValue returns where the value starts if the name that ends at i is

@@ -30,6 +30,9 @@ type keyword struct {
 	recognizer recognizer
 	prefix     *prefixRule
 	imported   *importedRule
+
+	// gram is the first bytes of text with caseBits set, and mask covers those that it has.
+	gram, mask uint32
 }
 
 const (
@@ -53,8 +56,10 @@ func bucketHash(gram uint32) uint32 { return (gram | caseBits) << 8 * 0x9e3779b1
 func (x *index) add(k keyword) {
 	gram := uint32(k.text[0]) | uint32(k.text[1])<<8 | uint32(k.text[2])<<16
 	first, last := byte('\t'), byte('~')
+	k.gram, k.mask = (gram|caseBits)&0xffffff, 0xffffff
 	if len(k.text) > 3 {
 		first, last = k.text[3], k.text[3]
+		k.gram, k.mask = gram|uint32(first)<<24|caseBits, 0xffffffff
 	}
 	for fourth := first; fourth <= last; fourth++ {
 		h := filterHash(gram | uint32(fourth)<<24)
@@ -116,10 +121,14 @@ func (x *index) next(text []byte, i int) int {
 func (p *pass) keywords() {
 	x := keywordIndex()
 	for at := x.next(p.text, 0); at >= 0 && !p.stopped; at = x.next(p.text, at+1) {
-		bucket := x.buckets[bucketHash(binary.LittleEndian.Uint32(p.text[at:]))]
+		gram := binary.LittleEndian.Uint32(p.text[at:]) | caseBits
+		bucket := x.buckets[bucketHash(gram)]
 		for i := range bucket {
 			k := &bucket[i]
-			if at >= p.read[k.recognizer] && (k.anyCase && hasFoldAt(p.text, at, k.text) || hasAt(p.text, at, k.text)) {
+			if gram&k.mask != k.gram || at < p.read[k.recognizer] {
+				continue
+			}
+			if k.anyCase && hasFoldAt(p.text, at, k.text) || hasAt(p.text, at, k.text) {
 				p.recognize(k, at)
 			}
 		}

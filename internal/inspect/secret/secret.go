@@ -5,12 +5,13 @@
 package secret
 
 import (
+	"stockade.example/stockade/internal/inspect"
 	"stockade.example/stockade/internal/inspect/finance"
 	"stockade.example/stockade/internal/inspect/unwrap"
 )
 
-// shortestSecret is the length below which no rule matches.
-const shortestSecret = 6
+// Shortest is the length below which no rule matches.
+const Shortest = 6
 
 // A Scanner finds secrets. It is safe for concurrent use.
 type Scanner struct {
@@ -29,21 +30,39 @@ func NewScanner(environ []string) *Scanner {
 // The matches are sorted and do not overlap. Each covers a whole secret but
 // not the name before it.
 func (s *Scanner) Scan(text, key []byte) []Match {
-	if len(text) < shortestSecret {
+	if len(text) < Shortest {
 		return nil
 	}
-	var found []Match
-	unread := unwrap.Walk(text, func(v *unwrap.View) {
-		inView := s.scanView(v.Text, key, v.Depth() == 0)
-		if v.Depth() == 0 {
-			found = inView
-			return
-		}
-		for _, m := range inView {
-			m.Start, m.End = v.Span(m.Start, m.End)
-			found = gather(found, m)
-		}
-	})
+	r := s.Begin(key)
+	return r.Matches(unwrap.Walk(text, r.Visit))
+}
+
+// A Reading gathers the secrets in the views of one text, for a caller that unwraps it.
+type Reading struct {
+	scanner *Scanner
+	key     []byte
+	found   []Match
+}
+
+// Begin starts a reading. Give each view of the text to Visit, then call Matches once.
+func (s *Scanner) Begin(key []byte) Reading { return Reading{scanner: s, key: key} }
+
+// Visit reads one view.
+func (r *Reading) Visit(v *unwrap.View) {
+	inView := r.scanner.scanView(v.Text, r.key, v.Depth() == 0)
+	if v.Depth() == 0 {
+		r.found = inView
+		return
+	}
+	for _, m := range inView {
+		m.Start, m.End = v.Span(m.Start, m.End)
+		r.found = gather(r.found, m)
+	}
+}
+
+// Matches returns what Scan would, given the spans that unwrapping left unread.
+func (r *Reading) Matches(unread []inspect.Finding) []Match {
+	found := r.found
 	for _, f := range unread {
 		found = append(found, Match{Finding: f, Kind: Unread, basis: byForm})
 	}

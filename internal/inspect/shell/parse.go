@@ -36,6 +36,12 @@ const errorSteps = 8
 
 // parse returns the statements before the first syntax error, and that error.
 func (m *machine) parse(text string) (stmts []*syntax.Stmt, err error) {
+	err = m.parseEach(text, func(s *syntax.Stmt) { stmts = append(stmts, s) })
+	return stmts, err
+}
+
+// parseEach hands over each statement as it is read, which can be before the body of its here-document.
+func (m *machine) parseEach(text string, take func(*syntax.Stmt)) (err error) {
 	m.spend(1, len(text))
 	parser := parsers.Get().(*syntax.Parser)
 	var reader shallowReader
@@ -45,14 +51,14 @@ func (m *machine) parse(text string) (stmts []*syntax.Stmt, err error) {
 			err = failure
 		} else if err == nil {
 			m.spend(1, 0)
-			stmts = append(stmts, stmt)
+			take(stmt)
 		}
 	}
 	parsers.Put(parser)
 	if err != nil {
 		m.spend(errorSteps, 0)
 	}
-	return stmts, err
+	return err
 }
 
 // script walks text as shell source, and returns its output.
@@ -65,23 +71,38 @@ func (m *machine) script(text, in string) string {
 	if len(text) > maxSyntax {
 		m.unit = lift(text)
 	}
-	stmts, err := m.parse(m.unit.text)
+	var out strings.Builder
+	last := 0 // where the last statement starts
+	err := m.statements(func(s *syntax.Stmt) {
+		last = int(s.Pos().Offset())
+		out.WriteString(m.stmt(s, in))
+	})
+	if err != nil {
+		// The last statement may have been cut short by the error.
+		m.salvage(m.unit.text[min(last, len(m.unit.text)):], in)
+	}
+	return out.String()
+}
+
+// statements walks the current unit up to its first syntax error. A tree takes
+// many times the size of its text, so it is kept whole only for here-documents.
+func (m *machine) statements(walk func(*syntax.Stmt)) error {
+	u := m.unit
+	// A continued line or a NUL, which the parser skips, can stand between the two signs of the operator.
+	if !containsAny(u.text, "<<", "<\\", "<\x00") {
+		return m.parseEach(u.text, walk)
+	}
+	stmts, err := m.parse(u.text)
 	if end, ok := missingDelimiter(err); ok {
 		// Shells end such a here-document at the end of the text.
-		m.unit.text += "\n" + end + "\n"
-		stmts, err = m.parse(m.unit.text)
+		u.text += "\n" + end + "\n"
+		stmts, err = m.parse(u.text)
 	}
-	m.unit.verify(stmts)
-	out := m.stmts(stmts, in)
-	if err != nil {
-		rest := m.unit.text
-		if len(stmts) > 0 {
-			// The last statement may have been cut short by the error.
-			rest = rest[min(int(stmts[len(stmts)-1].Pos().Offset()), len(rest)):]
-		}
-		m.salvage(rest, in)
+	u.verify(stmts)
+	for _, s := range stmts {
+		walk(s)
 	}
-	return out
+	return err
 }
 
 func missingDelimiter(err error) (string, bool) {
@@ -117,6 +138,9 @@ func (m *machine) salvage(text, in string) {
 }
 
 func (m *machine) try(text, in string) bool {
+	if strings.Trim(text, " \t\n") == "" {
+		return true
+	}
 	stmts, err := m.parse(text)
 	if err == nil {
 		m.unit = &unit{text: text}

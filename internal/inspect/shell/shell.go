@@ -51,21 +51,21 @@ const (
 )
 
 // Command reports on a command line or script.
-func Command(line string) Report {
-	return analyse(line, func(m *machine) { m.script(line, "") })
+func (a *Allowance) Command(line string) Report {
+	return a.analyse(line, func(m *machine) { m.script(line, "") })
 }
 
 // Argv reports on a program started with these arguments and no shell.
-func Argv(argv []string) Report {
-	return analyse(strings.Join(argv, " "), func(m *machine) {
+func (a *Allowance) Argv(argv []string) Report {
+	return a.analyse(strings.Join(argv, " "), func(m *machine) {
 		m.spend(len(argv), 0)
 		m.run(argv, "")
 	})
 }
 
 // Code reports on a snippet of Python, JavaScript or the like.
-func Code(source string) Report {
-	return analyse(source, func(m *machine) { m.code(source) })
+func (a *Allowance) Code(source string) Report {
+	return a.analyse(source, func(m *machine) { m.code(source) })
 }
 
 // A machine is the state of one analysis.
@@ -81,7 +81,8 @@ type machine struct {
 	spelled map[string]bool // program names seen in source
 	socket  bool            // a descriptor is open on a network connection
 
-	depth, steps, bytes int
+	depth int
+	left  work
 }
 
 // A scope is the state that a subshell cannot change for its parent.
@@ -100,13 +101,11 @@ type function struct {
 // A bound is the panic that unwinds an analysis past a limit. It holds the reason.
 type bound string
 
-func analyse(source string, walk func(*machine)) (report Report) {
-	m := &machine{
-		source: source,
-		steps:  min(4096+2*len(source), maxSteps),
-		bytes:  256<<10 + 12*len(source),
-	}
+func (a *Allowance) analyse(source string, walk func(*machine)) (report Report) {
+	granted := a.grant(len(source))
+	m := &machine{source: source, left: granted}
 	defer func() {
+		a.charge(granted, m.left)
 		if r := recover(); r != nil {
 			// Any other panic is the parser's or ours, and must not let the command by.
 			reason, ok := r.(bound)
@@ -127,11 +126,11 @@ func analyse(source string, walk func(*machine)) (report Report) {
 	return m.report
 }
 
-// spend charges work against budgets that grow with the size of the command.
+// spend charges work against what the command was granted.
 func (m *machine) spend(steps, bytes int) {
-	m.steps -= steps
-	m.bytes -= bytes
-	if m.steps < 0 || m.bytes < 0 {
+	m.left.steps -= steps
+	m.left.bytes -= bytes
+	if m.left.steps < 0 || m.left.bytes < 0 {
 		panic(bound("expands to too much to inspect"))
 	}
 }

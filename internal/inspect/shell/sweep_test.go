@@ -52,7 +52,7 @@ func TestSweep(t *testing.T) {
 					continue
 				}
 				seen[command] = true
-				if rules := severeRules(Command(command)); rules != nil {
+				if rules := severeRules(new(Allowance).Command(command)); rules != nil {
 					flagged++
 					t.Logf("%s: %v: %.160q", file, rules, command)
 				}

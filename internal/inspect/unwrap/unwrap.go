@@ -20,11 +20,6 @@ const (
 	// maxDepth leaves room for layers, such as folding, that take two steps.
 	maxDepth = 24
 
-	// Work is counted in bytes visited. A text may use workFactor times its
-	// size. A short one gets more, as it can expand further for good reason.
-	workFactor      = 12
-	shortWorkFactor = 32
-	maxShortWork    = 64 << 10
 	// The work of starting a visit or a run, of starting to inflate, of
 	// looking up a name that turns out to be no HTML entity, and of finding
 	// and undoing one escape or disguise beneath the first layer.
@@ -63,14 +58,21 @@ var walkers = sync.Pool{New: func() any {
 // It returns a finding for each span that a bound on depth, work or memory
 // left unread. The visitor must not change or keep a View or its Text.
 func Walk(text []byte, visit func(*View)) []inspect.Finding {
+	whole := NewAllowance(len(text))
+	return whole.Walk(text, visit)
+}
+
+// Walk is like the function Walk, for one of the texts that share a.
+func (a *Allowance) Walk(text []byte, visit func(*View)) []inspect.Finding {
 	w := walkers.Get().(*walker)
 	w.size = len(text)
-	w.work = workFactor*len(text) + min(shortWorkFactor*len(text), maxShortWork)
+	w.work = a.spare + workFactor*len(text)
 	original := &w.views[0]
 	original.Text, original.data = text, text
 	visit(original)
 	w.scan(original, visit)
 
+	a.spare = max(w.work, 0)
 	limits := w.limits
 	for depth := range w.used + 1 {
 		w.views[depth].release()
