@@ -1,0 +1,127 @@
+package session
+
+import (
+	"slices"
+	"time"
+
+	"stockade.example/stockade/internal/inspect/fingerprint"
+)
+
+// A Note is what one event should add to a session.
+type Note struct {
+	Origin Origin
+	// Secrets and Private are what a result carried. Either may be nil.
+	Secrets, Private *fingerprint.Learner
+	// Sent holds the pieces that a call carries.
+	Sent Trace
+
+	marks, unmarks []subject
+}
+
+type subject struct {
+	kind Kind
+	name string
+}
+
+// Mark marks the subjects, or with none the session itself.
+func (n *Note) Mark(kind Kind, subjects ...string) {
+	if kind <= Overflowed {
+		subjects = []string{""}
+	}
+	for _, name := range subjects {
+		n.marks = append(n.marks, subject{kind, name})
+	}
+}
+
+// Unmark takes a mark off the subjects.
+func (n *Note) Unmark(kind Kind, subjects ...string) {
+	for _, name := range subjects {
+		n.unmarks = append(n.unmarks, subject{kind, name})
+	}
+}
+
+// Empty reports whether there is nothing to add.
+func (n *Note) Empty() bool {
+	return len(n.marks)+len(n.unmarks) == 0 && n.Secrets == nil && n.Private == nil && !n.Sent.HasPieces()
+}
+
+// Record stores whatever is new in a note, and then catches up. If it fails, the note may be lost.
+func (s *Session) Record(n *Note) error {
+	e := s.news(n)
+	if e.empty() {
+		return nil
+	}
+	data, err := s.seal.close(e)
+	if err == nil {
+		err = s.store.Append(s.ID, data)
+	}
+	if err != nil {
+		return err
+	}
+	return s.Sync()
+}
+
+const retryEvery = 250 * time.Millisecond
+
+// Keep is Record for what has happened already. If the store is down, the note
+// counts in this process at once, and is stored as soon as can be.
+func (s *Session) Keep(n *Note) {
+	if s.Record(n) == nil {
+		return
+	}
+	e := s.news(n)
+	if e.empty() {
+		return
+	}
+	s.apply(e)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.backlog = append(s.backlog, e); len(s.backlog) == 1 {
+		time.AfterFunc(retryEvery, s.retry)
+	}
+}
+
+func (s *Session) retry() {
+	s.syncing.Lock()
+	defer s.syncing.Unlock()
+	if s.flush() != nil {
+		time.AfterFunc(retryEvery, s.retry)
+	}
+}
+
+// news returns the part of a note that the session lacks and has room for. That is what bounds the journal.
+func (s *Session) news(n *Note) entry {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	e, overflowed := entry{Origin: n.Origin}, false
+	added := map[mark]bool{}
+	for _, about := range n.marks {
+		switch m := s.mark(about.kind, about.name); {
+		case s.marks[m] != nil || added[m]:
+		case s.written[m.Kind] >= MaxMarks:
+			overflowed = overflowed || !m.Kind.forgettable()
+		default:
+			e.Marks, added[m] = append(e.Marks, m), true
+		}
+	}
+	for _, about := range n.unmarks {
+		if m := s.mark(about.kind, about.name); s.marks[m] != nil {
+			e.Unmarks = append(e.Unmarks, m)
+		}
+	}
+	unknown := func(index *fingerprint.Index, learner *fingerprint.Learner, sent []fingerprint.Piece) prints {
+		p := prints{Pieces: slices.DeleteFunc(slices.Clone(sent), index.HasPiece)}
+		if learner != nil {
+			var fitted bool
+			p.Prints, fitted = index.Unknown(learner.Prints)
+			overflowed = overflowed || !fitted || learner.Overflowed
+		}
+		return p
+	}
+	e.Secrets = unknown(s.secrets, n.Secrets, n.Sent.secrets.Pieces)
+	e.Private = unknown(s.private, n.Private, n.Sent.private.Pieces)
+	if m := (mark{Kind: Overflowed}); overflowed && s.marks[m] == nil {
+		e.Marks = append(e.Marks, m)
+	}
+	return e
+}
