@@ -14,7 +14,7 @@ import (
 const RuleExemption RuleID = "policy.exemption"
 
 // exemptible are the families of rule that an exemption can name.
-var exemptible = []string{"secret", "unwrap", "shell", "address", "injection"}
+var exemptible = []string{"secret", "unwrap", "shell", "address", "injection", "flow", "drift", "self"}
 
 type exemptionFile struct {
 	Rule     stringList `yaml:"rule"`
@@ -46,20 +46,11 @@ func (l *loader) exemption(key string, file exemptionFile) exemption {
 	if strings.TrimSpace(file.Reason) == "" {
 		l.check(key, errors.New("has no reason; say why this is safe"))
 	}
-	// A blank limit must not quietly widen the exemption.
-	for _, limit := range []struct {
-		key string
-		n   int
-	}{{".tool", len(file.Tool)}, {".argument", len(file.Argument)}, {".host", len(file.Host)}, {".expires", len(file.Expires)}} {
-		if limit.n == 0 && l.written(key+limit.key) {
-			l.check(key+limit.key, errors.New("is empty; fill it in or remove the key"))
-		}
-	}
-	for _, text := range file.Tool {
-		p, err := parsePattern(text)
-		l.check(key+".tool", err)
-		x.tools = append(x.tools, p)
-	}
+	l.filled(key+".tool", len(file.Tool))
+	l.filled(key+".argument", len(file.Argument))
+	l.filled(key+".host", len(file.Host))
+	l.filled(key+".expires", len(file.Expires))
+	x.tools = l.patterns(key+".tool", file.Tool)
 	for _, argument := range file.Argument {
 		x.arguments = append(x.arguments, ArgumentName(argument))
 	}
@@ -97,7 +88,7 @@ func (x exemption) covers(s Site) bool {
 	unlisted := func(h address.Host) bool { return !anyHost(x.hosts, h) }
 	switch {
 	case !slices.ContainsFunc(x.rules, func(rule string) bool { return glob(rule, s.Rule) }),
-		x.tools != nil && !slices.ContainsFunc(x.tools, func(p pattern) bool { return p.matches(s.Server, s.Tool) || p.text == s.Tool && p.isRequest() }),
+		x.tools != nil && !slices.ContainsFunc(x.tools, func(p pattern) bool { return p.names(s.Server, s.Tool) }),
 		len(x.hosts) > 0 && (len(s.Hosts) == 0 || slices.ContainsFunc(s.Hosts, unlisted)),
 		x.expired():
 		return false

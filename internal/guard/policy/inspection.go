@@ -8,7 +8,7 @@ import (
 	"stockade.example/stockade/internal/inspect/injection"
 )
 
-// Warn lets something pass and records it. Only Inspection uses it.
+// Warn lets something pass and records it. Rules for tools cannot use it.
 const Warn Action = "warn"
 
 // Inspection holds the actions for findings on which reasonable people differ.
@@ -22,17 +22,18 @@ type Inspection struct {
 }
 
 func (l *loader) inspection(in Inspection) Inspection {
-	setting := func(key string, a Action) Action {
-		if a = cmp.Or(a, Warn); a != Warn && a.validate() != nil {
-			l.check("inspection."+key, fmt.Errorf("must be allow, warn, review or deny, not %q", a))
-		}
-		return a
-	}
 	return Inspection{
-		Entropy:         setting("entropy", in.Entropy),
-		WalletAddresses: setting("wallet_addresses", in.WalletAddresses),
-		LocalSecrets:    setting("local_secrets", in.LocalSecrets),
+		Entropy:         l.setting("inspection.entropy", cmp.Or(in.Entropy, Warn)),
+		WalletAddresses: l.setting("inspection.wallet_addresses", cmp.Or(in.WalletAddresses, Warn)),
+		LocalSecrets:    l.setting("inspection.local_secrets", cmp.Or(in.LocalSecrets, Warn)),
 	}
+}
+
+func (l *loader) setting(key string, a Action) Action {
+	if a != Warn && a.validate() != nil {
+		l.check(key, fmt.Errorf("must be allow, warn, review or deny, not %q", a))
+	}
+	return a
 }
 
 type injectionFile struct {
@@ -76,6 +77,7 @@ func (l *loader) injection(file injectionFile) Injection {
 		path, err := l.localPath(file.Model)
 		if err == nil {
 			in.model, err = injection.Load(path)
+			l.files = append(l.files, path)
 		}
 		l.check("injection.model", err)
 	}

@@ -41,6 +41,9 @@ type policyFile struct {
 	Inspection Inspection              `yaml:"inspection"`
 	Injection  injectionFile           `yaml:"injection"`
 	Exemptions []exemptionFile         `yaml:"exemptions"`
+	Flows      flowsFile               `yaml:"flows"`
+	Budgets    []budgetFile            `yaml:"budgets"`
+	Review     reviewFile              `yaml:"review"`
 	Limits     struct {
 		MessageBytes *int `yaml:"message_bytes"`
 	} `yaml:"limits"`
@@ -83,7 +86,9 @@ func Load(name string) (*Policy, error) {
 	if len(l.errs) > 0 {
 		return nil, errors.Join(l.errs...)
 	}
-	p.Name = name
+	if p.Name, p.Files = name, l.files; !IsPreset(name) {
+		p.Files = append(p.Files, filepath.Join(dir, filepath.Base(name)))
+	}
 	return p, nil
 }
 
@@ -100,9 +105,10 @@ func read(name string) (*textfile.YAML, error) {
 
 // A loader gathers every fault in a file, so that one run shows them all.
 type loader struct {
-	doc  *textfile.YAML
-	dir  string // where relative roots start
-	errs []error
+	doc   *textfile.YAML
+	dir   string // where relative roots start
+	errs  []error
+	files []string // that the policy is made of
 }
 
 // check records err, if there is one, against a key such as "tools[2].when".
@@ -117,6 +123,13 @@ func (l *loader) label(key string) string { return fmt.Sprintf("%s (%s)", key, l
 
 // written reports whether the file has the key at all, even with no value.
 func (l *loader) written(key string) bool { return l.doc.Line("$."+key) > 0 }
+
+// filled refuses a key that is written and empty, which must not quietly widen what it limits.
+func (l *loader) filled(key string, size int) {
+	if size == 0 && l.written(key) {
+		l.check(key, errors.New("is empty; fill it in or remove the key"))
+	}
+}
 
 func (l *loader) policy(file policyFile) *Policy {
 	switch {
@@ -142,6 +155,11 @@ func (l *loader) policy(file policyFile) *Policy {
 	for i, x := range file.Exemptions {
 		p.exemptions = append(p.exemptions, l.exemption(fmt.Sprintf("exemptions[%d]", i), x))
 	}
+	p.Flows = l.flows(file.Flows)
+	for i, b := range file.Budgets {
+		p.Budgets = append(p.Budgets, l.budget(fmt.Sprintf("budgets[%d]", i), b))
+	}
+	p.ReviewLife = l.reviewLife(file.Review)
 	p.Warnings = p.warnings()
 	return p
 }

@@ -108,6 +108,11 @@ func (p *Policy) Host(h address.Host) Ruling {
 	return Ruling{Action: Allow, Rule: RuleDefault, Reason: "public hosts are allowed"}
 }
 
+// Lists reports whether network.allow names a host, other than by a bare "*".
+func (p *Policy) Lists(h address.Host) bool {
+	return slices.ContainsFunc(p.network.allow, func(a hostPattern) bool { return a.matches(h) && a.host.Name != "*" })
+}
+
 // UnreadableHost rules on a destination whose host cannot be made out.
 func (p *Policy) UnreadableHost() Ruling {
 	if p.network.fallback == Allow {

@@ -37,10 +37,24 @@ func parsePattern(text string) (pattern, error) {
 	return p, nil
 }
 
+func (l *loader) patterns(key string, texts []string) (all []pattern) {
+	for _, text := range texts {
+		p, err := parsePattern(text)
+		l.check(key, err)
+		all = append(all, p)
+	}
+	return all
+}
+
 func (p pattern) isRequest() bool { return p.tool == resourceRequest || p.tool == promptRequest }
 
 func (p pattern) matches(server, tool string) bool {
 	return !p.isRequest() && glob(p.server, server) && glob(p.tool, tool)
+}
+
+// names is matches for what may be a tool or a request.
+func (p pattern) names(server, tool string) bool {
+	return glob(p.server, server) && (p.isRequest() && p.tool == tool || p.matches(server, tool))
 }
 
 // resembles is matches for rules that restrict. It also takes the spellings

@@ -5,6 +5,7 @@ package policy
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"stockade.example/stockade/internal/strictjson"
 )
@@ -60,6 +61,12 @@ type Policy struct {
 	// Inspection says what to do with doubtful findings.
 	Inspection Inspection
 	Injection  Injection
+	Flows      Flows
+	Budgets    []Budget
+	// ReviewLife is how long a request for approval lasts, and then how long its answer does.
+	ReviewLife time.Duration
+	// Files are those that the policy was read from, by their absolute paths.
+	Files []string
 	// Warnings are about rules that are valid but probably not what was meant.
 	Warnings []string
 

@@ -29,11 +29,7 @@ func (l *loader) rule(key string, file ruleFile) *rule {
 	if len(file.Match) == 0 {
 		l.check(key, errors.New("has no match, so it applies to nothing"))
 	}
-	for _, text := range file.Match {
-		p, err := parsePattern(text)
-		l.check(key+".match", err)
-		r.match = append(r.match, p)
-	}
+	r.match = l.patterns(key+".match", file.Match)
 	if file.Action == "" {
 		l.check(key, errors.New("has no action: add allow, review or deny"))
 	} else {

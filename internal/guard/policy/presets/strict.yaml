@@ -2,3 +2,5 @@ version: 1
 default: deny
 network:
   default: deny
+flows:
+  mixed: review

@@ -1,0 +1,123 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"stockade.example/stockade/internal/strictjson"
+)
+
+type budgetFile struct {
+	Match  stringList `yaml:"match"`
+	Calls  *int64     `yaml:"calls"`
+	Each   stringList `yaml:"each"`
+	Period string     `yaml:"period"`
+}
+
+// A Budget limits how many calls may pass.
+type Budget struct {
+	Label  string
+	Calls  int64
+	Period time.Duration // 0 for a total
+
+	match []pattern
+	each  []string
+}
+
+func (l *loader) budget(key string, file budgetFile) Budget {
+	b := Budget{Label: l.label(key), match: l.patterns(key+".match", file.Match), each: file.Each}
+	l.filled(key+".match", len(file.Match))
+	if file.Calls == nil || *file.Calls < 1 {
+		l.check(key, errors.New("needs calls, a number of 1 or more; to allow none, deny the tool"))
+	} else {
+		b.Calls = *file.Calls
+	}
+	if !l.written(key + ".each") {
+		b.each = []string{"session"}
+	}
+	for _, part := range b.each {
+		if name, isArgument := strings.CutPrefix(part, "args."); name == "" || !isArgument && !slices.Contains([]string{"session", "server", "tool"}, part) {
+			l.check(key+".each", fmt.Errorf("%q is not session, server, tool or an argument such as args.customer", part))
+		}
+	}
+	if file.Period != "" || l.written(key+".period") {
+		b.Period = l.duration(key+".period", file.Period)
+	}
+	return b
+}
+
+// duration reads a time such as 90s, 15m, 8h or 7d.
+func (l *loader) duration(key, text string) time.Duration {
+	const day, longest = 24 * time.Hour, 366
+	d, err := time.ParseDuration(text)
+	if number, ok := strings.CutSuffix(text, "d"); ok {
+		var days int
+		days, err = strconv.Atoi(number)
+		d = time.Duration(min(max(days, 0), longest+1)) * day
+	}
+	if err != nil || d < time.Second || d > longest*day {
+		l.check(key, fmt.Errorf("%q is not a time from 1s to %dd; write it as in 90s, 15m, 8h or 7d", text, longest))
+	}
+	return d
+}
+
+// Counter returns the texts that name the count to which a call belongs, or
+// nil if the budget does not apply. They stay the same when its number of calls is edited.
+func (b Budget) Counter(session string, call Call) []string {
+	if b.match != nil && !slices.ContainsFunc(b.match, func(p pattern) bool { return p.resembles(call.Server, call.Tool) }) {
+		return nil
+	}
+	name := []string{"budget", b.Period.String()}
+	for _, p := range b.match {
+		name = append(name, p.text)
+	}
+	for _, part := range b.each {
+		// Spellings that a lenient server takes for one must not earn a budget each.
+		value := ""
+		switch part {
+		case "session":
+			value = session
+		case "server":
+			value = call.Server
+		case "tool":
+			value = call.Server + "/" + strings.ToLower(strings.TrimSpace(call.Tool))
+		default:
+			for _, v := range argumentValues(call.Arguments, strings.TrimPrefix(part, "args.")) {
+				if v.Kind() == strictjson.String {
+					v = strictjson.Value(strings.ToLower(strings.TrimSpace(v.Text())))
+				}
+				value += string(v) + "\n"
+			}
+		}
+		name = append(name, part, value)
+	}
+	return name
+}
+
+func (b Budget) String() string {
+	text := fmt.Sprintf("%s allows %d calls", b.Label, b.Calls)
+	if len(b.each) > 0 {
+		text += " for each " + strings.Join(b.each, " and ")
+	}
+	if b.Period > 0 {
+		text += " in " + b.Period.String()
+	}
+	return text
+}
+
+type reviewFile struct {
+	Expires string `yaml:"expires"`
+}
+
+const defaultReviewLife = 15 * time.Minute
+
+func (l *loader) reviewLife(file reviewFile) time.Duration {
+	if file.Expires == "" && !l.written("review.expires") {
+		return defaultReviewLife
+	}
+	return l.duration("review.expires", file.Expires)
+}
