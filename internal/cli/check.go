@@ -33,7 +33,7 @@ func checkCommand() *cobra.Command {
 				defer f.Close() //nolint:errcheck // read only
 				in = f
 			}
-			summary, err := check.Stream(guard.New(p, os.Environ(), nil), p.MessageBytes, in, cmd.OutOrStdout(), cmd.ErrOrStderr())
+			summary, err := check.Stream(guard.New(p, dryRun()), p.MessageBytes, in, cmd.OutOrStdout(), cmd.ErrOrStderr())
 			switch {
 			case err != nil:
 				return err

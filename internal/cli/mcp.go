@@ -21,7 +21,7 @@ import (
 	"stockade.example/stockade/internal/relay/mcp"
 )
 
-type mcpOptions struct{ policy, name, session string }
+type mcpOptions struct{ policy, name, session, store string }
 
 func mcpCommand() *cobra.Command {
 	var o mcpOptions
@@ -40,6 +40,7 @@ func mcpCommand() *cobra.Command {
 	policyFlag(cmd, &o.policy)
 	cmd.Flags().StringVar(&o.name, "name", "", "the `SERVER` name that rules match (default: taken from the command)")
 	cmd.Flags().StringVar(&o.session, "session", "", "the session's `ID` (default: $STOCKADE_SESSION, else the client's process)")
+	storeFlag(cmd, &o.store)
 	return cmd
 }
 
@@ -62,12 +63,17 @@ func (o mcpOptions) run(cmd *cobra.Command, argv []string) (err error) {
 	if err != nil {
 		return err
 	}
-	server.Stderr = cmd.ErrOrStderr()
+	server.Stderr, server.Env = cmd.ErrOrStderr(), withoutStore(server.Environ())
 	dirs, err := serverDirs(argv)
 	if err != nil {
 		return err
 	}
 
+	shared, err := openStore(o.store)
+	if err != nil {
+		return err
+	}
+	defer shared.Close() //nolint:errcheck // every change is committed
 	state, err := home.Dir()
 	if err != nil {
 		return err
@@ -81,7 +87,7 @@ func (o mcpOptions) run(cmd *cobra.Command, argv []string) (err error) {
 	ctx, stop := untilClientGone(cmd.Context())
 	defer stop()
 	err = mcp.Stdio(ctx, mcp.Config{
-		Guard:        guard.New(p, os.Environ(), log),
+		Guard:        guard.New(p, guard.Setup{Environ: os.Environ(), Log: log, Store: shared, Own: ownFiles(shared)}),
 		Session:      cmp.Or(o.session, os.Getenv("STOCKADE_SESSION"), fmt.Sprintf("pid-%d", os.Getppid())),
 		Server:       name,
 		MessageBytes: p.MessageBytes,

@@ -105,7 +105,7 @@ func policyTestCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			failed, err := suite.Run(guard.New(p, os.Environ(), nil), cmd.OutOrStdout())
+			failed, err := suite.Run(guard.New(p, dryRun()), cmd.OutOrStdout())
 			if err == nil && failed > 0 {
 				return errFound
 			}

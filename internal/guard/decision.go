@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"stockade.example/stockade/internal/guard/policy"
+	"stockade.example/stockade/internal/guard/session"
 	"stockade.example/stockade/internal/inspect"
 	"stockade.example/stockade/internal/strictjson"
 )
@@ -62,8 +63,16 @@ type Decision struct {
 	Manifest *policy.Manifest `json:"manifest,omitempty"`
 	// Redacted is what must pass in place of the event's Content, if the verdict is Redact.
 	Redacted strictjson.Value `json:"redacted,omitzero"`
+	// ReviewID names the request that a person can answer, if the verdict is Review and one was filed.
+	ReviewID string `json:"review_id,omitempty"`
+	// Question is that request, for a relay that can ask it.
+	Question *session.Question `json:"-"`
+	// Cause is what the guard must be handed back with the result of a call.
+	Cause *Cause `json:"-"`
 
 	secrets secrecy
+	// grounds are all the reasons for review, though one is enough for the verdict.
+	grounds []session.Ground
 }
 
 // secrecy is what inspection learned about secrets in an event, whatever the verdict.
@@ -72,6 +81,7 @@ type secrecy int
 const (
 	noSecrets secrecy = iota
 	wholeSecrets
+	followedText // which an earlier result carried, and no scan would find
 	splitSecrets // which no scan of one value would find
 )
 
@@ -81,6 +91,10 @@ func (d Decision) Explain() string {
 	if d.Verdict == Review {
 		text = fmt.Sprintf("Stockade refused this because it needs review (rule %s): %s.", d.Rule, d.Reason)
 	}
+	if d.ReviewID != "" {
+		// How to approve it is not for the agent to know.
+		return text + fmt.Sprintf("\nIt waits for the user as request %s. Tell them so. Once they have approved it, make exactly the same call again.", d.ReviewID)
+	}
 	if d.Fix != "" {
 		text += "\nFix: " + d.Fix
 	}
@@ -89,6 +103,9 @@ func (d Decision) Explain() string {
 
 // raise takes a verdict and its grounds if they are stricter than those so far.
 func (d *Decision) raise(verdict Verdict, rule, reason, fix string) {
+	if verdict == Review && !d.needsReviewFor(rule) {
+		d.grounds = append(d.grounds, session.Ground{Rule: rule, Reason: reason})
+	}
 	if verdict > d.Verdict || d.Rule == "" {
 		d.Verdict, d.Rule, d.Reason, d.Fix = verdict, rule, reason, fix
 	}
@@ -119,4 +136,8 @@ func verdictOf(a policy.Action) Verdict {
 
 func (d *Decision) found(class inspect.Class) bool {
 	return slices.ContainsFunc(d.Findings, func(f Finding) bool { return f.Class == class })
+}
+
+func (d *Decision) needsReviewFor(rule string) bool {
+	return slices.ContainsFunc(d.grounds, func(g session.Ground) bool { return g.Rule == rule })
 }

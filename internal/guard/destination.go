@@ -87,6 +87,7 @@ func (in *inspection) findInArguments() {
 		}
 		if recipientKeys[role] {
 			in.addHost(unknownHost)
+			in.addRecipients(leaf)
 		}
 		if proseKeys[role] && !fetches {
 			continue

@@ -57,6 +57,11 @@ type Event struct {
 	// Schema and Annotations are those of a tool definition.
 	Schema, Annotations strictjson.Value
 
+	// Cause is that of the call which a result answers. If it is nil, the session's last call of the tool stands in.
+	Cause *Cause
+	// Resumes is the Cause of a call that the server paused to ask for input, and that this one goes on with.
+	Resumes *Cause
+
 	// Fault is what is wrong with a Malformed event.
 	Fault error
 }

@@ -4,10 +4,13 @@ package guard
 
 import (
 	"fmt"
+	"slices"
 
 	"stockade.example/stockade/internal/guard/audit"
 	"stockade.example/stockade/internal/guard/policy"
+	"stockade.example/stockade/internal/guard/session"
 	"stockade.example/stockade/internal/inspect/secret"
+	"stockade.example/stockade/internal/store"
 	"stockade.example/stockade/internal/strictjson"
 )
 
@@ -25,22 +28,43 @@ type Recorder interface {
 
 // A Guard is safe for concurrent use.
 type Guard struct {
-	policy  *policy.Policy
-	log     Recorder
+	policy   *policy.Policy
+	log      Recorder
+	store    *store.Store
+	sessions *session.Sessions
+	// asks is whether there is a person who could answer a request for approval.
+	asks    bool
+	own     []string
 	tools   toolMemory
+	causes  causeMemory
 	secrets *secret.Scanner
 }
 
-// New returns a guard for a policy. It treats the values of secret variables
-// in environ as secrets. With a nil log it stores nothing.
-func New(p *policy.Policy, environ []string, log Recorder) *Guard {
-	return &Guard{policy: p, log: log, secrets: secret.NewScanner(environ)}
+// Setup is what a guard works with, beside its policy.
+type Setup struct {
+	// Environ holds the variables whose values, if they are secrets, are treated as such.
+	Environ []string
+	// With no Log, nothing is recorded.
+	Log Recorder
+	// With no Store, sessions last as long as the guard, and nobody is asked for approval.
+	Store *store.Store
+	// Own lists Stockade's files and folders, by absolute paths, which no call may reach for.
+	Own []string
+}
+
+// New returns a guard for a policy.
+func New(p *policy.Policy, s Setup) *Guard {
+	g := &Guard{policy: p, log: s.Log, store: s.Store, asks: s.Store != nil, own: slices.Concat(s.Own, p.Files), secrets: secret.NewScanner(s.Environ)}
+	if g.store == nil {
+		g.store = store.Memory()
+	}
+	g.sessions = session.New(g.store)
+	return g
 }
 
 // Decide judges an event and records the decision before returning it.
 func (g *Guard) Decide(e Event) Decision {
 	d := g.judge(e)
-	g.scrubDecision(&d)
 	if g.policy.Observe && e.Kind != Malformed {
 		d.waive("observed, not enforced")
 	}
@@ -53,6 +77,9 @@ func (g *Guard) Decide(e Event) Decision {
 	}
 	return d
 }
+
+// Answer records what a person said to the request that a Decision named.
+func (g *Guard) Answer(reviewID string, a session.Answer) error { return a.Give(g.store, reviewID) }
 
 func (g *Guard) judge(e Event) Decision {
 	d := Decision{Findings: []Finding{}}
@@ -93,6 +120,10 @@ func (g *Guard) judge(e Event) Decision {
 		g.tools.remember(e, definition{claims, in.withheld})
 	}
 	d.raise(Allow, ruleClean, "nothing was found", "")
+	if e.Kind.outbound() {
+		in.admit()
+	}
+	g.scrubDecision(&d)
 	d.assess(m)
 	return d
 }

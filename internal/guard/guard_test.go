@@ -50,7 +50,7 @@ func newGuard(t testing.TB, rules string, log guard.Recorder) *guard.Guard {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return guard.New(p, []string{"SHOP_API_SECRET=" + envValue}, log)
+	return guard.New(p, guard.Setup{Environ: []string{"SHOP_API_SECRET=" + envValue}, Log: log})
 }
 
 type fataler interface{ Fatalf(string, ...any) }

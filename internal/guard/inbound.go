@@ -12,6 +12,8 @@ func (in *inspection) inbound(forInjection bool) {
 	e := in.event
 	var edits []strictjson.Edit
 	detector, detect := in.detector()
+	lesson := in.beginLesson()
+	defer lesson.end()
 	for leaf := range e.Content.Leaves(e.Skip...) {
 		key, text := in.keyOf(leaf), leaf.Bytes()
 		var orders *injection.Reading
@@ -20,13 +22,17 @@ func (in *inspection) inbound(forInjection bool) {
 		}
 		var cuts []inspect.Finding
 		if matches := in.scan(text, key, orders); len(matches) > 0 {
-			cuts = in.toRedact(leaf, text, matches)
+			cuts = in.toRedact(leaf, text, matches, &lesson)
 		}
+		var flagged []inspect.Finding
 		if orders != nil {
 			if found := orders.Findings(); len(found) > 0 {
-				cuts = joinCuts(cuts, in.routeInjection(leaf, found))
+				var toCut []inspect.Finding
+				flagged, toCut = in.routeInjection(leaf, found)
+				cuts = joinCuts(cuts, toCut)
 			}
 		}
+		lesson.read(leaf, text, flagged)
 		if len(cuts) > 0 {
 			edits = append(edits, strictjson.Edit{Old: leaf.Raw, New: redact(leaf, text, cuts, len(edits))})
 		}
@@ -36,7 +42,7 @@ func (in *inspection) inbound(forInjection bool) {
 	}
 }
 
-func (in *inspection) toRedact(leaf *strictjson.Leaf, text []byte, matches []secret.Match) []inspect.Finding {
+func (in *inspection) toRedact(leaf *strictjson.Leaf, text []byte, matches []secret.Match, lesson *lesson) []inspect.Finding {
 	path, urls := in.pathOf(leaf), urlReader{text: text}
 	cuts := make([]inspect.Finding, 0, len(matches))
 	for _, m := range matches {
@@ -46,7 +52,10 @@ func (in *inspection) toRedact(leaf *strictjson.Leaf, text []byte, matches []sec
 			in.sound(alarm{Finding: m.Finding, path: path, verdict: Warn, what: unreadText})
 		default:
 			// Redacting a download link would break it.
-			if !urls.signs(m) && in.sound(alarm{Finding: m.Finding, path: path, verdict: Redact, what: "held a secret, which was replaced by a marker"}) {
+			if urls.signs(m) {
+				continue
+			}
+			if lesson.secret(text[m.Start:m.End], m.Rule); in.sound(alarm{Finding: m.Finding, path: path, verdict: Redact, what: "held a secret, which was replaced by a marker"}) {
 				cuts = append(cuts, m.Finding)
 			}
 		}

@@ -43,28 +43,28 @@ func (in *inspection) cutScore() float64 {
 	return settings.Redact
 }
 
-// routeInjection sounds an alarm for each suspicious passage, and returns those to cut.
-func (in *inspection) routeInjection(leaf *strictjson.Leaf, found []inspect.Finding) []inspect.Finding {
+// routeInjection sounds an alarm for each suspicious passage. It returns those that are not exempt, and those to cut.
+func (in *inspection) routeInjection(leaf *strictjson.Leaf, found []inspect.Finding) (flagged, cuts []inspect.Finding) {
 	if in.cutFrom == 0 {
 		in.cutFrom = in.cutScore()
 	}
-	path, cuts := in.pathOf(leaf), found[:0]
+	path := in.pathOf(leaf)
 	for _, f := range found {
-		a := alarm{Finding: f, path: path, verdict: Warn, what: "may be trying to give orders to the agent"}
+		a := alarm{Finding: f, path: path, verdict: Redact, what: "tried to give orders to the agent, and that passage was replaced by a marker"}
 		switch {
 		case f.Score < in.cutFrom || in.cutFrom >= 1:
-			in.sound(a)
+			a.verdict, a.what = Warn, "may be trying to give orders to the agent"
 		case in.event.Kind == ToolDefinition:
 			a.verdict, a.what = Deny, "tries to give orders to the agent, so the tool is withheld"
-			if in.sound(a) {
-				in.withheld = cmp.Or(in.withheld, f.Rule)
-			}
-		default:
-			a.verdict, a.what = Redact, "tried to give orders to the agent, and that passage was replaced by a marker"
-			if in.sound(a) {
-				cuts = append(cuts, f)
-			}
+		}
+		if !in.sound(a) {
+			continue
+		}
+		if flagged = append(flagged, f); a.verdict == Deny {
+			in.withheld = cmp.Or(in.withheld, f.Rule)
+		} else if a.verdict == Redact {
+			cuts = append(cuts, f)
 		}
 	}
-	return cuts
+	return flagged, cuts
 }

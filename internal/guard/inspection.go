@@ -29,6 +29,7 @@ type inspection struct {
 
 	// outward is whether the event can reach a network, and hosts where it is known to go.
 	outward      bool
+	toModel      bool
 	destinations []destination
 	hosts        []address.Host
 
@@ -38,6 +39,7 @@ type inspection struct {
 	// judged holds the secrets that were found as written, which a command may repeat.
 	judged map[string]bool
 
+	flow
 	pairName []byte
 	// withheld is the rule by which a tool definition was found to be poisoned.
 	withheld string
@@ -51,25 +53,29 @@ type inspection struct {
 func (in *inspection) run() {
 	e := in.event
 	in.unwrapping = unwrap.NewAllowance(len(e.Content))
-	toModel := false
 	if e.Kind == HTTPRequest || e.Kind == HTTPResponse {
 		u := address.ParseTarget(e.URL)
-		in.hosts, toModel = u.Hosts, in.policy.IsModel(u)
+		in.hosts, in.toModel = u.Hosts, in.policy.IsModel(u)
 	}
 	if !e.Kind.outbound() {
-		in.inbound(!toModel)
+		in.inbound(!in.toModel)
 	} else {
 		in.outward = e.Kind != ToolCall || in.manifest.Outward() || in.pathIsURL()
+		in.findFiles()
+		in.expanding.Recall = in.recallFile
 		in.findCommands()
-		if in.outward && !toModel {
+		in.outward = in.outward || in.policy.Flows.Outward.Touch(in.use(in.filesWritten()))
+		if in.outward && !in.toModel {
 			in.findDestinations()
 		}
 		// Secrets go first, so that a host which holds one is not what the refusal quotes.
+		in.judgeReach()
 		in.outbound()
 		in.judgeCommands()
 		in.judgeDestinations()
+		in.judgeFlows()
 	}
-	if toModel {
+	if in.toModel {
 		// The agent resends its whole history, so one refusal would end the conversation.
 		in.decision.waive("not enforced for a model endpoint")
 	}
@@ -91,7 +97,7 @@ func (in *inspection) sound(a alarm) bool {
 	if a.Rule != string(policy.RuleHostDenied) { // deny wins
 		exemption = in.policy.Exempts(policy.Site{Rule: a.Rule, Server: e.Server, Tool: e.Tool, Path: a.path, Hosts: in.hosts})
 	}
-	decisive := exemption == "" && a.verdict > d.Verdict
+	decisive := exemption == "" && (a.verdict > d.Verdict || a.verdict == Review && !d.needsReviewFor(a.Rule))
 	if decisive || len(d.Findings) < maxFindings {
 		if f := (Finding{a.Class, a.Rule, a.path(), a.Score}); !slices.Contains(d.Findings, f) {
 			d.Findings = append(d.Findings[:min(len(d.Findings), maxFindings-1)], f)

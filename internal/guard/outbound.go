@@ -68,12 +68,15 @@ func (in *inspection) judgeSecrets(leaf *strictjson.Leaf, text []byte, matches [
 		case !in.outward:
 			a.verdict, a.what = verdictOf(in.policy.Inspection.LocalSecrets), "holds a secret, and goes to a local tool"
 		case place.authenticates(m):
+			if m.Kind == secret.Credential {
+				in.excuse(text[m.Start:m.End])
+			}
 			continue
 		default:
 			a.verdict, a.what = Deny, "holds a secret, and could leave this machine"
 		}
-		if a.verdict > Allow {
-			in.sound(a)
+		if a.verdict > Allow && !in.sound(a) {
+			in.excuse(text[m.Start:m.End])
 		}
 	}
 }

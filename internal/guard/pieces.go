@@ -139,10 +139,6 @@ func (in *inspection) judgePieces(parts *pieces) {
 			query.addURL(d.Rest)
 		}
 	}
-	where := "arguments"
-	if in.event.Arguments == nil {
-		where = cmp.Or(in.event.Root, "request")
-	}
 	for _, seams := range [][]byte{parts.seams(), query.seams()} {
 		for _, m := range in.secrets.Scan(seams, nil) {
 			if !hasKnownShape(m) {
@@ -150,7 +146,7 @@ func (in *inspection) judgePieces(parts *pieces) {
 			}
 			// Even where it may pass, its pieces must stay out of the log.
 			if in.decision.secrets = splitSecrets; in.outward {
-				in.sound(alarm{Finding: m.Finding, path: fixed(where), verdict: Deny, what: "hold a secret in pieces, and could leave this machine"})
+				in.sound(alarm{Finding: m.Finding, path: fixed(in.wholeCall()), verdict: Deny, what: "hold a secret in pieces, and could leave this machine"})
 			}
 		}
 	}

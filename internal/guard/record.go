@@ -34,36 +34,40 @@ func (g *Guard) record(e Event, d Decision) audit.Record {
 	for _, f := range d.Findings {
 		r.Findings = append(r.Findings, audit.Finding{Class: string(f.Class), Rule: f.Rule, Path: f.Path, Score: f.Score})
 	}
-	arguments := e.Arguments
-	if e.URL != "" {
-		arguments = strictjson.NewObject(strictjson.Member{Name: "uri", Value: strictjson.Quote(e.URL)})
-	}
-	a := abridger{budget: recordedBytes, clean: g.scrub}
+	a := abridger{budget: recordedBytes, longest: recordedText, clean: g.scrub}
 	switch {
-	case d.secrets == splitSecrets:
+	case d.secrets == splitSecrets, d.secrets == followedText:
 		a.clean = func(string) string { return "[redacted]" }
 	case d.secrets == noSecrets && e.Kind.outbound():
 		a.clean = func(text string) string { return safetext.Clip(text, recordedText) } // it has just been inspected
 	}
-	r.Arguments = jsontext.Value(a.value(arguments))
+	r.Arguments = jsontext.Value(a.value(e.shownArguments()))
 	return r
+}
+
+func (e Event) shownArguments() strictjson.Value {
+	if e.URL != "" {
+		return strictjson.NewObject(strictjson.Member{Name: "uri", Value: strictjson.Quote(e.URL)})
+	}
+	return e.Arguments
 }
 
 // An abridger copies values without their secrets, until its budget of bytes is spent.
 type abridger struct {
-	budget int
-	clean  func(string) string
+	budget  int
+	longest int // of one string
+	clean   func(string) string
 }
 
 func (a *abridger) value(v strictjson.Value) strictjson.Value {
 	if kind := v.Kind(); kind == strictjson.Array || kind == strictjson.Object {
 		a.budget -= len("[],")
 	} else {
-		a.budget -= min(len(v), recordedText) + len(",")
+		a.budget -= min(len(v), a.longest) + len(",")
 	}
 	switch v.Kind() {
 	case strictjson.String:
-		return strictjson.Quote(a.clean(v.Head(recordedText + secretOverhang)))
+		return strictjson.Quote(a.clean(v.Head(a.longest + secretOverhang)))
 	case strictjson.Number:
 		if text := a.clean(string(v)); text != string(v) {
 			return strictjson.Quote(text)
@@ -133,18 +137,20 @@ func sensitiveKey(name string) bool {
 }
 
 // scrub shortens text from outside, and takes out any secret.
-func (g *Guard) scrub(text string) string {
-	text = safetext.Clip(text, recordedText+secretOverhang)
+func (g *Guard) scrub(text string) string { return g.scrubTo(text, recordedText) }
+
+func (g *Guard) scrubTo(text string, limit int) string {
+	text = safetext.Clip(text, limit+secretOverhang)
 	var b strings.Builder
 	done := 0
 	for _, f := range g.secrets.Scan([]byte(text), nil) {
-		if f.Start >= recordedText {
+		if f.Start >= limit {
 			break
 		}
 		b.WriteString(text[done:f.Start] + "[redacted " + f.Rule + "]")
 		done = f.End
 	}
-	b.WriteString(safetext.Clip(text[done:], max(recordedText-done, 0)))
+	b.WriteString(safetext.Clip(text[done:], max(limit-done, 0)))
 	return b.String()
 }
 

@@ -28,11 +28,11 @@ func (d *Decision) assess(m policy.Manifest) {
 		d.Threat = HumanReviewRequired
 	case d.Verdict == Deny && d.found(inspect.Shell):
 		d.Threat = CodeExecution
-	case d.Verdict == Deny && d.found(inspect.Secret):
+	case d.Verdict == Deny && (d.found(inspect.Secret) || d.found(inspect.Flow)):
 		d.Threat = DataEgress
 	case d.Verdict > Allow && strings.HasPrefix(d.Rule, string(inspect.Injection)):
 		d.Threat = PromptInjection
-	case d.Rule == string(policy.RulePath):
+	case d.Rule == string(policy.RulePath), d.Rule == ruleOwnFiles:
 		d.Threat = SensitivePath
 	case m.Has(policy.Execution):
 		d.Threat = CodeExecution

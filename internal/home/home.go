@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 )
 
 // Dir returns $STOCKADE_HOME, or else the user's own state folder. It creates nothing.
@@ -32,4 +34,12 @@ func stateDir() (string, error) {
 	}
 	dir, err := os.UserHomeDir()
 	return filepath.Join(dir, ".local", "state"), err
+}
+
+// IsDedicated reports whether a state folder holds nothing but what Stockade puts there.
+func IsDedicated(dir string) bool {
+	entries, _ := os.ReadDir(dir) // one that is missing has nothing else in it
+	return !slices.ContainsFunc(entries, func(e os.DirEntry) bool {
+		return e.Name() != "audit" && !strings.HasPrefix(strings.TrimPrefix(e.Name(), "."), "store.db")
+	})
 }

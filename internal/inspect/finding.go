@@ -11,6 +11,10 @@ const (
 	Injection Class = "injection"
 	Shell     Class = "shell"
 	Address   Class = "address"
+	// These come from what a guard remembers, and no inspector finds them.
+	Flow   Class = "flow"
+	Drift  Class = "drift"
+	Budget Class = "budget"
 )
 
 // A Finding is one thing of note in a text.

@@ -85,6 +85,11 @@ func (s *Store) Path() string {
 	return e.path
 }
 
+// Files returns all the files that make up the SQLite store at path.
+func Files(path string) []string {
+	return []string{path, path + "-wal", path + "-shm", path + "-key", path + "-lock"}
+}
+
 // Close ends the store's connections.
 func (s *Store) Close() error {
 	s.mu.Lock()

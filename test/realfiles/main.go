@@ -54,7 +54,7 @@ func run(dirs []string, count int, seed uint64) error {
 	if err != nil {
 		return err
 	}
-	g, seen := guard.New(p, nil, nil), map[[sha256.Size]byte]bool{}
+	g, seen := guard.New(p, guard.Setup{}), map[[sha256.Size]byte]bool{}
 	var t tally
 	for i, dir := range dirs {
 		paths, err := shuffled(dir, seed)

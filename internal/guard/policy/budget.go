@@ -26,9 +26,10 @@ type Budget struct {
 
 	match []pattern
 	each  []string
+	twin  int // how many earlier budgets differ from it only in their calls
 }
 
-func (l *loader) budget(key string, file budgetFile) Budget {
+func (l *loader) budget(key string, file budgetFile, earlier []Budget) Budget {
 	b := Budget{Label: l.label(key), match: l.patterns(key+".match", file.Match), each: file.Each}
 	l.filled(key+".match", len(file.Match))
 	if file.Calls == nil || *file.Calls < 1 {
@@ -46,6 +47,11 @@ func (l *loader) budget(key string, file budgetFile) Budget {
 	}
 	if file.Period != "" || l.written(key+".period") {
 		b.Period = l.duration(key+".period", file.Period)
+	}
+	for _, other := range earlier {
+		if other.Period == b.Period && slices.Equal(other.match, b.match) && slices.Equal(other.each, b.each) {
+			b.twin++
+		}
 	}
 	return b
 }
@@ -71,7 +77,7 @@ func (b Budget) Counter(session string, call Call) []string {
 	if b.match != nil && !slices.ContainsFunc(b.match, func(p pattern) bool { return p.resembles(call.Server, call.Tool) }) {
 		return nil
 	}
-	name := []string{"budget", b.Period.String()}
+	name := []string{"budget", b.Period.String(), strconv.Itoa(b.twin)}
 	for _, p := range b.match {
 		name = append(name, p.text)
 	}

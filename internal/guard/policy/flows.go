@@ -108,6 +108,11 @@ func (all Labels) Touch(u Use) bool {
 	})
 }
 
+// TouchFile is Touch for the labels that name folders.
+func (all Labels) TouchFile(u Use) bool {
+	return slices.ContainsFunc(all, func(l label) bool { return l.roots != nil && Labels{l}.Touch(u) })
+}
+
 // Cover reports whether all of a use surely has the label.
 func (all Labels) Cover(u Use) bool {
 	return slices.ContainsFunc(all, func(l label) bool {
@@ -128,7 +133,7 @@ func (l label) holds(call Call, inDoubt bool) bool {
 
 // MayTouch reports whether any reading of any of the files lies under one of the roots.
 func MayTouch(roots, files, dirs []string) bool {
-	if len(files) == 0 {
+	if len(files) == 0 || len(roots) == 0 {
 		return false
 	}
 	roots = resolveRoots(roots)

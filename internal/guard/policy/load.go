@@ -157,7 +157,7 @@ func (l *loader) policy(file policyFile) *Policy {
 	}
 	p.Flows = l.flows(file.Flows)
 	for i, b := range file.Budgets {
-		p.Budgets = append(p.Budgets, l.budget(fmt.Sprintf("budgets[%d]", i), b))
+		p.Budgets = append(p.Budgets, l.budget(fmt.Sprintf("budgets[%d]", i), b, p.Budgets))
 	}
 	p.ReviewLife = l.reviewLife(file.Review)
 	p.Warnings = p.warnings()

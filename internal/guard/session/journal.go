@@ -1,19 +1,6 @@
 package session
 
-import (
-	"crypto/aes"
-	"crypto/cipher"
-	"errors"
-	"fmt"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
-	"stockade.example/stockade/internal/inspect/fingerprint"
-)
-
-// journalVersion is the first byte of a stored entry. It covers how fingerprints are made, too.
-const journalVersion = 1
+import "stockade.example/stockade/internal/inspect/fingerprint"
 
 // An entry is what one event adds to the journal.
 type entry struct {
@@ -33,33 +20,6 @@ func (p prints) IsZero() bool { return p.Empty() && len(p.Pieces) == 0 }
 
 func (e entry) empty() bool {
 	return len(e.Marks)+len(e.Unmarks) == 0 && e.Secrets.IsZero() && e.Private.IsZero()
-}
-
-// A seal encrypts entries. The fingerprints of four characters would otherwise
-// fall to counting, as any simple cipher does, with no need of the key.
-type seal struct{ cipher.AEAD }
-
-func newSeal(key [32]byte) seal {
-	// Neither fails with a key of this size.
-	block, _ := aes.NewCipher(key[:])
-	aead, _ := cipher.NewGCMWithRandomNonce(block)
-	return seal{aead}
-}
-
-func (s seal) close(e entry) ([]byte, error) {
-	plain, err := json.Marshal(e, jsontext.AllowInvalidUTF8(true))
-	return s.Seal([]byte{journalVersion}, nil, plain, nil), err
-}
-
-func (s seal) open(data []byte) (e entry, err error) {
-	if len(data) > 0 && data[0] != journalVersion {
-		return e, fmt.Errorf("the session has an entry of version %d, and this Stockade reads %d; upgrade Stockade", data[0], journalVersion)
-	}
-	plain, err := s.Open(nil, nil, data[min(1, len(data)):], nil)
-	if err != nil || json.Unmarshal(plain, &e) != nil {
-		return e, errors.New("the session's record in the store is damaged; start a new session")
-	}
-	return e, nil
 }
 
 // apply takes an entry into memory. Doing so twice changes nothing.

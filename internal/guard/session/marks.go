@@ -61,3 +61,10 @@ func (s *Session) Marked(kind Kind, subjects ...string) *Origin {
 	}
 	return nil
 }
+
+// KnowsFiles reports whether any file was ever marked.
+func (s *Session) KnowsFiles() bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.written[Downloaded]+s.written[Planted]+s.written[HoldsPrivate] > 0
+}

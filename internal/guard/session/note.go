@@ -51,7 +51,7 @@ func (s *Session) Record(n *Note) error {
 	if e.empty() {
 		return nil
 	}
-	data, err := s.seal.close(e)
+	data, err := sealed(s.seal, e)
 	if err == nil {
 		err = s.store.Append(s.ID, data)
 	}

@@ -66,6 +66,8 @@ type Origin struct {
 	Time   time.Time `json:"time"`
 	// Host is the fingerprint of the one host that the call went to, if it had one.
 	Host store.Print `json:"host,omitzero"`
+	// Labelled means that the policy calls the tool itself private, and not just a file that it read.
+	Labelled bool `json:"labelled,omitzero"`
 }
 
 // Name returns the tool's name as a policy would write it.
@@ -120,7 +122,7 @@ func (s *Session) Sync() error {
 		return err
 	}
 	for _, stored := range entries {
-		e, err := s.seal.open(stored.Data)
+		e, err := unsealed[entry](s.seal, stored.Data)
 		if err != nil {
 			return err
 		}
@@ -142,7 +144,7 @@ func (s *Session) flush() error {
 		if len(waiting) == 0 {
 			return nil
 		}
-		data, err := s.seal.close(waiting[0])
+		data, err := sealed(s.seal, waiting[0])
 		if err == nil {
 			err = s.store.Append(s.ID, data)
 		}

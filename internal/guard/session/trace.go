@@ -27,7 +27,7 @@ func (s *Session) Follows() bool {
 }
 
 // Trace returns what a text plainly holds, under any encoding, and adds to t its lesser pieces.
-func (s *Session) Trace(text []byte, t *Trace) []Leak {
+func (s *Session) Trace(text []byte, work *unwrap.Allowance, t *Trace) []Leak {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	t.secrets.Sources, t.private.Sources = nil, nil
@@ -36,7 +36,7 @@ func (s *Session) Trace(text []byte, t *Trace) []Leak {
 		s.private.Find(text, &t.private)
 	}
 	// The secret scanner reports whatever the bounds of unwrapping leave unread.
-	unwrap.Walk(text, func(v *unwrap.View) { find(v.Text) })
+	work.Walk(text, func(v *unwrap.View) { find(v.Text) })
 	for disguised := range fingerprint.Disguises(text) {
 		find(disguised)
 	}

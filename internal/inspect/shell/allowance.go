@@ -15,6 +15,9 @@ const (
 // them. Each command adds its share when it is read, and leaves what it does
 // not use. The zero value is ready for a message.
 type Allowance struct {
+	// Recall, if set, says what earlier calls left in a file.
+	Recall func(path string) Taint
+
 	balance work // the commands' shares, less what they spent
 }
 

@@ -18,6 +18,8 @@ func (m *machine) read(file string) string {
 		return originOf(file).mark() // no system opens it
 	}
 	m.spend(0, len(m.dir))
+	m.mention(file)
+	past := m.past(file)
 	file = resolve(m.dir, file)
 	o := sensitivity(file)
 	if o == 0 && !known(file) {
@@ -31,10 +33,10 @@ func (m *machine) read(file string) string {
 	}
 	content, written := m.files[file]
 	if !written {
-		return o.mark()
+		return (o | past).mark()
 	}
 	m.spend(0, len(content)/4)
-	if o != 0 {
+	if o |= past; o != 0 {
 		return content + o.mark()
 	}
 	return content
@@ -65,6 +67,8 @@ func (m *machine) write(file, content string, appended bool) {
 		return
 	}
 	m.spend(0, len(m.dir))
+	m.mention(file)
+	m.report.Writes = append(m.report.Writes, Write{m.locate(file), originOf(content).taint(), content})
 	file = resolve(m.dir, file)
 	switch {
 	case isDisk(file), file == "/proc/sysrq-trigger":

@@ -99,6 +99,7 @@ func (m *machine) checkSpelling(word *syntax.Word, argv []string) {
 
 // checkOrigin reports running what was downloaded or decoded.
 func (m *machine) checkOrigin(o origin) {
+	m.report.Runs |= (o & fromForeignFile).taint()
 	switch {
 	case o&fromSocket != 0:
 		m.severe(ruleReverse, "runs commands that come from a network connection")

@@ -29,7 +29,9 @@ func (m *machine) send(data ...string) {
 			m.report.Sent = append(m.report.Sent, untag(text))
 		}
 	}
-	switch o := originOf(data...); {
+	o := originOf(data...)
+	m.report.Sends |= (o & fromPrivateFile).taint()
+	switch {
 	case o&fromShell != 0:
 		m.severe(ruleReverse, "connects a shell to a network")
 	case o&(fromCredential|fromPrivate) != 0:

@@ -30,6 +30,7 @@ type Report struct {
 	Headers  []string  // HTTP headers that it would send, as "Name: value"
 	// Sent is the data that it would send, after expansion.
 	Sent []string
+	Effects
 }
 
 const (
@@ -52,20 +53,20 @@ const (
 
 // Command reports on a command line or script.
 func (a *Allowance) Command(line string) Report {
-	return a.analyse(line, func(m *machine) { m.script(line, "") })
+	return a.analyse(line, func(m *machine) { m.report.Prints = originOf(m.script(line, "")).taint() })
 }
 
 // Argv reports on a program started with these arguments and no shell.
 func (a *Allowance) Argv(argv []string) Report {
 	return a.analyse(strings.Join(argv, " "), func(m *machine) {
 		m.spend(len(argv), 0)
-		m.run(argv, "")
+		m.report.Prints = originOf(m.run(argv, "")).taint()
 	})
 }
 
 // Code reports on a snippet of Python, JavaScript or the like.
 func (a *Allowance) Code(source string) Report {
-	return a.analyse(source, func(m *machine) { m.code(source) })
+	return a.analyse(source, func(m *machine) { m.report.Prints = m.codeWithInput(source, "").taint() })
 }
 
 // A machine is the state of one analysis.
@@ -81,6 +82,8 @@ type machine struct {
 	spelled map[string]bool // program names seen in source
 	socket  bool            // a descriptor is open on a network connection
 
+	recall func(path string) Taint
+
 	depth int
 	left  work
 }
@@ -90,6 +93,7 @@ type scope struct {
 	vars   map[string][]string
 	params []string // $0, $1 and so on
 	dir    string   // empty while it is the unknown folder where we started
+	folder string   // the same, as it was spelled
 }
 
 type function struct {
@@ -103,7 +107,7 @@ type bound string
 
 func (a *Allowance) analyse(source string, walk func(*machine)) (report Report) {
 	granted := a.grant(len(source))
-	m := &machine{source: source, left: granted}
+	m := &machine{source: source, left: granted, recall: a.Recall}
 	defer func() {
 		a.charge(granted, m.left)
 		if r := recover(); r != nil {

@@ -13,7 +13,7 @@ const (
 )
 
 // An origin is a set of places that data came from.
-type origin uint8
+type origin uint16
 
 const (
 	fromWeb origin = 1 << iota
@@ -24,6 +24,9 @@ const (
 	fromEnviron
 	fromSecretVar
 	fromShell // the output of a shell that takes commands from its input
+	// What earlier calls left in a file.
+	fromForeignFile
+	fromPrivateFile
 )
 
 func (o origin) mark() string {
@@ -31,7 +34,7 @@ func (o origin) mark() string {
 		return unknown
 	}
 	name := []byte(markOpen + "a")
-	for bit := range byte(8) {
+	for bit := range byte(10) {
 		if o&(1<<bit) != 0 {
 			name = append(name, 'b'+bit)
 		}
@@ -54,7 +57,7 @@ func cutMark(s string) (before string, o origin, after string, found bool) {
 		if !strings.HasPrefix(s[from:], "a") {
 			continue
 		}
-		for from++; from < len(s) && 'b' <= s[from] && s[from] <= 'i'; from++ {
+		for from++; from < len(s) && 'b' <= s[from] && s[from] <= 'k'; from++ {
 			o |= 1 << (s[from] - 'b')
 		}
 		if strings.HasPrefix(s[from:], "}") {

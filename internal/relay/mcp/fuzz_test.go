@@ -21,7 +21,7 @@ func FuzzNoToolCallGetsThrough(f *testing.F) {
 		f.Fatal(err)
 	}
 	f.Fuzz(func(t *testing.T, fromClient, fromServer []byte) {
-		c := newConversation(Config{Guard: guard.New(strict, nil, nil), Diagnostics: io.Discard})
+		c := newConversation(Config{Guard: guard.New(strict, guard.Setup{}), Diagnostics: io.Discard})
 		c.revision = batchRevision
 		sent, replied := c.frame(c.client, fromClient), c.frame(c.server, fromServer)
 		for _, m := range slices.Concat(sent.onward, sent.back, replied.onward, replied.back) {

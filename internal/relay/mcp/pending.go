@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"sync"
 
+	"stockade.example/stockade/internal/guard"
 	"stockade.example/stockade/internal/strictjson"
 )
 
@@ -23,6 +24,7 @@ type request struct {
 	cursor    *string // of a tool listing; nil on the first page
 	stateless bool
 	batch     *batch
+	cause     *guard.Cause
 
 	order     int
 	cancelled bool
@@ -71,6 +73,15 @@ func (p *pending) add(r *request) error {
 	r.order = p.added
 	p.requests[key] = r
 	return nil
+}
+
+// admit notes what the guard made of a request that is about to go on.
+func (p *pending) admit(r *request, cause *guard.Cause) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if r.cause == nil {
+		r.cause = cause
+	}
 }
 
 // take removes and returns the request that a response answers, or nil.

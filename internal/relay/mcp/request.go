@@ -40,6 +40,7 @@ func (c *conversation) request(from *side, m message, in *batch) outcome {
 		}
 		return answer(refusal(r, d))
 	}
+	from.pending.admit(r, d.Cause)
 	out := forward(m.raw.Edit(edits...))
 	if m.method == methodCancelled {
 		// The answer that our refusals were waiting for may now never come.

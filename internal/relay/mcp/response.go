@@ -20,7 +20,7 @@ func (c *conversation) response(from *side, m message, r *request) outcome {
 	root, body := m.body()
 	e := guard.Event{Kind: guard.ClientMessage, Tool: cmp.Or(r.tool, r.method), Content: body, Root: root}
 	if from == c.server {
-		e.Kind = responseKind(r, m)
+		e.Kind, e.Cause = responseKind(r, m), r.cause
 	}
 	if from == c.server && r.method == methodListTools && m.result.IsSet() {
 		page, err := c.filterTools(m.result, r.cursor)

@@ -1,0 +1,97 @@
+package guard
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"stockade.example/stockade/internal/guard/policy"
+	"stockade.example/stockade/internal/inspect"
+	"stockade.example/stockade/internal/inspect/shell"
+	"stockade.example/stockade/internal/strictjson"
+)
+
+// The rules that keep an agent from approving its own calls, or loosening its own guard.
+const (
+	ruleOwnCommand = "self.command"
+	ruleOwnFiles   = "self.files"
+)
+
+var (
+	// ownVariable matches a use of the variables that say where Stockade's state is.
+	ownVariable = regexp.MustCompile(`(?i)(\$\{?|%|\$env:|environ\W{1,8}(get\W{1,4})?|getenv\W{1,4}|env\W{1,3})STOCKADE_(HOME|STORE)`)
+	// ownOrder matches what only Stockade takes, however its program is started or named.
+	ownOrder = regexp.MustCompile(`(?i)\b(review["', ]+(approve|deny)|pins["', ]+(accept|forget))\b|\bstockade_(approvals|grants|pins)\b`)
+)
+
+// judgeReach denies a call that reaches for Stockade itself.
+func (in *inspection) judgeReach() {
+	e := in.event
+	deny := func(rule, path string) {
+		what := "names Stockade's own state, policy or program"
+		if rule == ruleOwnCommand {
+			what = "runs Stockade's own command"
+		}
+		in.sound(alarm{
+			Finding: inspect.Finding{Class: inspect.Shell, Rule: rule, Score: 1}, path: fixed(path), verdict: Deny,
+			what: what + ", which only a person may use", fix: "ask the user to do this themselves",
+		})
+	}
+	for _, f := range in.files {
+		if policy.MayTouch(in.own, []string{f.path}, e.Dirs) {
+			deny(ruleOwnFiles, f.argument)
+		}
+	}
+	for _, c := range in.commands {
+		if rule := in.reachesOwn(c.Report, string(c.source)); rule != "" {
+			deny(rule, c.path)
+		}
+	}
+	if e.Kind != ToolCall || len(in.commands) > 0 {
+		return
+	}
+	// Whatever its name, an argument that is wholly such a path is there to be opened.
+	for leaf := range e.Arguments.Leaves() {
+		if leaf.Raw.Kind() == strictjson.String && len(leaf.Raw) < 1<<10 && in.spellsOwn(localPath(leaf.Raw.Text())) {
+			deny(ruleOwnFiles, leaf.Path("arguments"))
+		}
+	}
+}
+
+// reachesOwn returns the rule that a command breaks, or "".
+func (in *inspection) reachesOwn(r shell.Report, source string) string {
+	const maxResolved = 64 // words whose links are followed
+	named := strings.Contains(source, "STOCKADE_") || strings.Contains(source, "stockade_")
+	onlyWrites := !slices.ContainsFunc(r.Programs, func(p string) bool { return !slices.Contains([]string{"git", "grep", "rg", "echo", "cat", "cd"}, p) }) && len(r.Programs) > 0
+	switch {
+	case slices.Contains(r.Programs, "stockade"):
+		return ruleOwnCommand
+	case !onlyWrites && (named || strings.Contains(source, "review") || strings.Contains(source, "pins")) && ownOrder.MatchString(source):
+		return ruleOwnCommand
+	case named && ownVariable.MatchString(source), slices.ContainsFunc(r.Words, in.spellsOwn):
+		return ruleOwnFiles
+	case policy.MayTouch(in.own, r.Words[:min(len(r.Words), maxResolved)], in.event.Dirs):
+		return ruleOwnFiles
+	}
+	return ""
+}
+
+// spellsOwn reports whether an absolute path, or a glob, names one of Stockade's own by its text alone.
+func (in *inspection) spellsOwn(path string) bool {
+	if len(path) < 2 || path[0] != '/' && path[0] != '~' && path[1] != ':' {
+		return false
+	}
+	parts := strings.Split(shell.NormalPath(path), "/")
+	return slices.ContainsFunc(in.own, func(own string) bool {
+		want := strings.Split(shell.NormalPath(filepath.ToSlash(own)), "/")
+		// A glob that ends in the folder above would catch every "ls *".
+		if len(parts) < len(want) || parts[len(want)-1] == "*" && len(parts) == len(want) {
+			return false
+		}
+		return slices.EqualFunc(parts[:len(want)], want, func(pattern, name string) bool {
+			matched, _ := filepath.Match(pattern, name)
+			return matched || pattern == name
+		})
+	})
+}
