@@ -71,6 +71,8 @@ type Decision struct {
 	Cause *Cause `json:"-"`
 
 	secrets secrecy
+	// followed holds the values, by followedKey, that carry something from an earlier result. No scan would find it.
+	followed map[string]bool
 	// grounds are all the reasons for review, though one is enough for the verdict.
 	grounds []session.Ground
 }
@@ -81,7 +83,6 @@ type secrecy int
 const (
 	noSecrets secrecy = iota
 	wholeSecrets
-	followedText // which an earlier result carried, and no scan would find
 	splitSecrets // which no scan of one value would find
 )
 

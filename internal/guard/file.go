@@ -177,7 +177,9 @@ func (in *inspection) judgeFiles(trusted bool) (private bool) {
 			if w.Taint&^shell.Foreign != 0 {
 				in.markFiles(session.HoldsPrivate, w.Path)
 			}
-			in.judgeScript(w.Path, c.path, []byte(w.Text))
+			if w.Taint == 0 {
+				in.judgeScript(w.Path, c.path, []byte(w.Text))
+			}
 		}
 	}
 	return private

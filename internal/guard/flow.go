@@ -10,7 +10,6 @@ import (
 	"stockade.example/stockade/internal/guard/session"
 	"stockade.example/stockade/internal/inspect"
 	"stockade.example/stockade/internal/inspect/shell"
-	"stockade.example/stockade/internal/inspect/unwrap"
 	"stockade.example/stockade/internal/safetext"
 )
 
@@ -130,72 +129,6 @@ func (in *inspection) judgeFlows() {
 func isHousekeeping(method string) bool {
 	return strings.HasSuffix(method, "/list") || strings.HasPrefix(method, "notifications/") ||
 		slices.Contains([]string{"initialize", "server/discover", "ping", "logging/setLevel"}, method)
-}
-
-// follow looks for what earlier results carried, and reports whether the call holds any.
-func (in *inspection) follow(cause *Cause, trusted bool) (carries bool) {
-	e, memory := in.event, in.recall()
-	if memory == nil || !memory.Follows() {
-		return false
-	}
-	judge := func(leaks []session.Leak, path func() string, how string) {
-		for _, leak := range leaks {
-			carries, in.decision.secrets = true, max(in.decision.secrets, followedText)
-			switch from := " from " + leak.Origin.String(); {
-			case !in.outward, in.goesBack(leak.Origin, cause):
-			case leak.Secret:
-				in.soundFlow(ruleFlowSecret, path(), Deny, how+" a secret"+from+", and could leave this machine")
-			case !trusted:
-				in.soundFlow(ruleFlowPrivate, path(), Review, how+" private content"+from+", and could leave this machine")
-			}
-		}
-	}
-	var found session.Trace
-	work := unwrap.NewAllowance(len(e.Content))
-	// Values are also read end to end, for text that is split among them.
-	var joined []byte
-	for leaf := range e.Content.Leaves(e.Skip...) {
-		text := leaf.Bytes()
-		for _, secret := range in.excused {
-			if bytes.Contains(text, secret) {
-				text = bytes.ReplaceAll(text, secret, []byte(" "))
-			}
-		}
-		judge(memory.Trace(text, &work, &found), in.pathOf(leaf), "holds")
-		if !leaf.IsKey && len(text) < edgeBytes && len(joined) < joinedBytes {
-			joined = append(append(joined, text...), ' ')
-		}
-	}
-	whole := fixed(in.wholeCall())
-	judge(memory.Trace(joined, &work, &found), whole, "hold, between them,")
-	for _, c := range in.commands {
-		for _, sent := range c.Sent {
-			if !slices.ContainsFunc(in.excused, func(secret []byte) bool { return strings.Contains(sent, string(secret)) }) {
-				judge(memory.Trace([]byte(sent), &work, &found), fixed(c.path), "sends")
-			}
-		}
-	}
-	if in.outward && !trusted && found.HasPieces() && in.decision.Verdict < Deny {
-		// They are stored before they are judged, so that of two calls at once, one sees the other.
-		if err := memory.Record(&session.Note{Sent: found}); err != nil {
-			in.storeErr = err
-		}
-		in.decision.secrets = max(in.decision.secrets, followedText)
-		judge(memory.Completed(&found), whole, "add to earlier calls' pieces of")
-	}
-	return carries
-}
-
-// goesBack reports whether a call only returns something to where it came from.
-func (in *inspection) goesBack(from *session.Origin, cause *Cause) bool {
-	if cause.host != "" {
-		return from.Host == in.memory.Print(cause.host)
-	}
-	// One server can both read a private record and publish it, so it counts only as long as it is being read.
-	e, m := in.event, in.manifest
-	reads := e.Kind == ResourceRead || e.Kind == PromptGet || e.Kind == ToolCall && (m.ReadOnly || cause.taint&shell.Private != 0)
-	return reads && len(in.hosts) == 0 && len(in.commands) == 0 && !m.Has(policy.Egress) && !m.Has(policy.Public) &&
-		from.Labelled && from.Server == e.Server && e.Server != ""
 }
 
 // wholeCall names all that an outbound event carries.

@@ -76,7 +76,7 @@ func (in *inspection) judgePlaces(trusted bool) {
 				continue
 			}
 		}
-		if in.decision.secrets != noSecrets {
+		if in.decision.secrets != noSecrets || in.decision.followed != nil {
 			p.shown = "a place" // its name may be what is leaking
 		}
 		goes := "would go to " + p.shown

@@ -36,8 +36,15 @@ func (g *Guard) record(e Event, d Decision) audit.Record {
 	}
 	a := abridger{budget: recordedBytes, longest: recordedText, clean: g.scrub}
 	switch {
-	case d.secrets == splitSecrets, d.secrets == followedText:
+	case d.secrets == splitSecrets, d.followed[allValues]:
 		a.clean = func(string) string { return "[redacted]" }
+	case d.followed != nil:
+		a.clean = func(text string) string {
+			if d.followed[followedKey(text)] {
+				return "[redacted]"
+			}
+			return g.scrub(text)
+		}
 	case d.secrets == noSecrets && e.Kind.outbound():
 		a.clean = func(text string) string { return safetext.Clip(text, recordedText) } // it has just been inspected
 	}

@@ -42,7 +42,7 @@ func (n *Note) Unmark(kind Kind, subjects ...string) {
 
 // Empty reports whether there is nothing to add.
 func (n *Note) Empty() bool {
-	return len(n.marks)+len(n.unmarks) == 0 && n.Secrets == nil && n.Private == nil && !n.Sent.HasPieces()
+	return len(n.marks)+len(n.unmarks) == 0 && n.Secrets == nil && n.Private == nil && n.Sent.Pieces() == 0
 }
 
 // Record stores whatever is new in a note, and then catches up. If it fails, the note may be lost.

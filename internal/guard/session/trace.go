@@ -16,8 +16,8 @@ type Leak struct {
 // A Trace gathers the pieces that the texts of one call hold.
 type Trace struct{ secrets, private fingerprint.Found }
 
-// HasPieces reports whether any were found.
-func (t *Trace) HasPieces() bool { return len(t.secrets.Pieces)+len(t.private.Pieces) > 0 }
+// Pieces returns how many were found.
+func (t *Trace) Pieces() int { return len(t.secrets.Pieces) + len(t.private.Pieces) }
 
 // Follows reports whether the session has any text to look for.
 func (s *Session) Follows() bool {
