@@ -70,8 +70,8 @@ var build = sync.OnceValues(func() (string, error) {
 	return path, nil
 })
 
-// Main is the body of TestMain for packages that call Binary. It also points
-// STOCKADE_HOME away from the user's own state.
+// Main is the body of TestMain for packages that call Binary or PostgresURL. It
+// also keeps the tests away from the user's own state, store and session.
 func Main(m *testing.M) {
 	dir, err := os.MkdirTemp("", "stockade-test")
 	if err != nil {
@@ -80,9 +80,15 @@ func Main(m *testing.M) {
 	defer os.RemoveAll(dir) //nolint:errcheck // a temporary folder
 	binaryDir = dir
 	_ = os.Setenv("STOCKADE_HOME", filepath.Join(dir, "state"))
+	for _, name := range []string{"STOCKADE_STORE", "STOCKADE_STORE_KEY", "STOCKADE_SESSION"} {
+		_ = os.Unsetenv(name)
+	}
 	// The race detector otherwise sleeps for a second at every exit.
 	_ = os.Setenv("GORACE", "atexit_sleep_ms=0 halt_on_error=1")
 	m.Run()
+	if p := packagePostgres.server; p != nil {
+		p.remove()
+	}
 }
 
 // Binary builds stockade once for the package, with the race detector if the
