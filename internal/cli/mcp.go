@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -52,7 +51,10 @@ func (o mcpOptions) run(cmd *cobra.Command, argv []string) (err error) {
 	if strings.Contains(o.name, "/") {
 		return fmt.Errorf("--name %q has a slash, so no rule could match it", o.name)
 	}
-	name := cmp.Or(o.name, serverName(argv))
+	name, identity := o.name, o.name
+	if name == "" {
+		name, identity = identify(argv)
+	}
 	if o.name == "" && p.NamesServers() {
 		warn(cmd, fmt.Sprintf("the policy has rules for named servers, and this one is called %q; set that with --name", name))
 	}
@@ -74,6 +76,8 @@ func (o mcpOptions) run(cmd *cobra.Command, argv []string) (err error) {
 		return err
 	}
 	defer shared.Close() //nolint:errcheck // every change is committed
+	// The handshake needs the store, so it opens while the server starts. Whatever needs it next reports a failure.
+	go shared.Key() //nolint:errcheck // see above
 	state, err := home.Dir()
 	if err != nil {
 		return err
@@ -90,6 +94,7 @@ func (o mcpOptions) run(cmd *cobra.Command, argv []string) (err error) {
 		Guard:        guard.New(p, guard.Setup{Environ: os.Environ(), Log: log, Store: shared, Own: ownFiles(shared)}),
 		Session:      cmp.Or(o.session, os.Getenv("STOCKADE_SESSION"), fmt.Sprintf("pid-%d", os.Getppid())),
 		Server:       name,
+		Identity:     identity,
 		MessageBytes: p.MessageBytes,
 		Dirs:         dirs,
 		Diagnostics:  cmd.ErrOrStderr(),
@@ -115,21 +120,6 @@ func untilClientGone(ctx context.Context) (context.Context, context.CancelFunc) 
 		}
 	}()
 	return ctx, func() { cancel(); stop() }
-}
-
-var launchers = []string{"npx", "uvx", "uv", "pipx", "bunx", "pnpm", "dlx", "node", "python", "python3", "deno", "bun", "run", "cmd", "c"}
-
-// serverName picks a name from the command line. The name that a server
-// gives itself would let it choose its own rules.
-func serverName(argv []string) string {
-	for _, arg := range argv {
-		name, _, _ := strings.Cut(filepath.Base(arg), "@")
-		name = strings.TrimSuffix(name, filepath.Ext(name))
-		if name != "" && !strings.HasPrefix(arg, "-") && !slices.Contains(launchers, name) {
-			return name
-		}
-	}
-	return filepath.Base(argv[0])
 }
 
 // serverDirs returns the working directory and the folders on the server's

@@ -37,6 +37,8 @@ type Event struct {
 	// Session names the memory that the event shares. With none, it stands alone.
 	Session string
 	Server  string
+	// Identity tells the server from others that go by its name, and owns its pins. If it is empty, the name does.
+	Identity string
 	// Tool is the tool's name, or else the prompt's or the protocol method's.
 	Tool string
 
@@ -56,6 +58,11 @@ type Event struct {
 
 	// Schema and Annotations are those of a tool definition.
 	Schema, Annotations strictjson.Value
+
+	// Handshake marks the Instructions with which a server introduces itself, in the member "instructions" if at all.
+	Handshake bool
+	// EndsListing marks the Instructions that follow the last definition of a tool list.
+	EndsListing bool
 
 	// Cause is that of the call which a result answers. If it is nil, the session's last call of the tool stands in.
 	Cause *Cause

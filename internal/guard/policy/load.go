@@ -42,6 +42,7 @@ type policyFile struct {
 	Injection  injectionFile           `yaml:"injection"`
 	Exemptions []exemptionFile         `yaml:"exemptions"`
 	Flows      flowsFile               `yaml:"flows"`
+	Pins       Pins                    `yaml:"pins"`
 	Budgets    []budgetFile            `yaml:"budgets"`
 	Review     reviewFile              `yaml:"review"`
 	Limits     struct {
@@ -156,6 +157,7 @@ func (l *loader) policy(file policyFile) *Policy {
 		p.exemptions = append(p.exemptions, l.exemption(fmt.Sprintf("exemptions[%d]", i), x))
 	}
 	p.Flows = l.flows(file.Flows)
+	p.Pins = l.pins(file.Pins)
 	for i, b := range file.Budgets {
 		p.Budgets = append(p.Budgets, l.budget(fmt.Sprintf("budgets[%d]", i), b, p.Budgets))
 	}

@@ -62,6 +62,7 @@ type Policy struct {
 	Inspection Inspection
 	Injection  Injection
 	Flows      Flows
+	Pins       Pins
 	Budgets    []Budget
 	// ReviewLife is how long a request for approval lasts, and then how long its answer does.
 	ReviewLife time.Duration

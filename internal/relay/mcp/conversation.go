@@ -24,6 +24,8 @@ type Decider interface {
 type Config struct {
 	Guard           Decider
 	Session, Server string
+	// Identity is the name under which the server is pinned, if that is not Server.
+	Identity string
 	// MessageBytes limits one message.
 	MessageBytes int
 	// Dirs are the folders from which the server might resolve a relative path.
@@ -151,7 +153,7 @@ func (c *conversation) serverGone(why string) outcome {
 }
 
 func (c *conversation) decide(e guard.Event) guard.Decision {
-	e.Session, e.Server = c.Session, c.Server
+	e.Session, e.Server, e.Identity = c.Session, c.Server, c.Identity
 	d := c.Guard.Decide(e)
 	// Hiding a tool that the policy does not list is routine.
 	if d.Verdict != guard.Allow && (e.Kind != guard.ToolDefinition || len(d.Findings) > 0) {

@@ -21,6 +21,7 @@ func (c *conversation) response(from *side, m message, r *request) outcome {
 	e := guard.Event{Kind: guard.ClientMessage, Tool: cmp.Or(r.tool, r.method), Content: body, Root: root}
 	if from == c.server {
 		e.Kind, e.Cause = responseKind(r, m), r.cause
+		e.Handshake = e.Kind == guard.Instructions && (r.method == methodInitialize || r.method == methodDiscover)
 	}
 	if from == c.server && r.method == methodListTools && m.result.IsSet() {
 		page, err := c.filterTools(m.result, r.cursor)
@@ -28,6 +29,7 @@ func (c *conversation) response(from *side, m message, r *request) outcome {
 			return forward(errorReply(r.id, codeInternal, c.malformed(from, err)))
 		}
 		e.Content, e.Skip = page, []strictjson.Value{page.Get("tools")} // each has been judged by itself
+		e.EndsListing = !page.Get("nextCursor").IsSet()
 	}
 	edits, d := c.judge(from, m, e)
 	if d.Verdict.Refuses() {

@@ -4,3 +4,5 @@ network:
   default: deny
 flows:
   mixed: review
+pins:
+  shadowing: deny
