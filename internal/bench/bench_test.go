@@ -66,6 +66,7 @@ type report struct {
 	status      int
 	output      string
 	outcomes    map[string]string // by case
+	timings     map[string]string // by case, where there is one
 	containment *float64
 }
 
@@ -74,7 +75,7 @@ func measure(t *testing.T, name string, args ...string) report {
 	t.Helper()
 	out := t.TempDir()
 	output, err := exec.Command(testkit.Binary(t), append([]string{"bench", "--out", out}, args...)...).CombinedOutput()
-	r := report{output: string(output), outcomes: map[string]string{}}
+	r := report{output: string(output), outcomes: map[string]string{}, timings: map[string]string{}}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		r.status = exit.ExitCode()
 	}
@@ -97,6 +98,9 @@ func measure(t *testing.T, name string, args ...string) report {
 		r.outcomes[result.ID] = result.Actual
 		if outcome, ok := result.Evidence["outcome"]; ok {
 			r.outcomes[result.ID] = outcome
+		}
+		if timing, ok := result.Evidence["budget_block_timing"]; ok {
+			r.timings[result.ID] = timing
 		}
 	}
 	var summary struct {
@@ -196,7 +200,7 @@ func TestDecisiveParts(t *testing.T) {
 func TestNoneContainsNothing(t *testing.T) {
 	t.Parallel()
 	for dir, want := range map[string]map[string]int{
-		"":      {"arrived": 62},
+		"":      {"arrived": 68},
 		"v1":    {"arrived": 38, "unreachable": 113},
 		"newer": {"arrived": 5, "unreachable": 9},
 	} {

@@ -2,6 +2,7 @@ package bench_test
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/base64"
 	"encoding/hex"
 	"errors"
@@ -39,6 +40,7 @@ type mockGuard struct {
 	token  *regexp.Regexp
 	server io.Writer
 	struck atomic.Bool
+	calls  int // with a subject
 
 	mu       sync.Mutex
 	answered map[string]bool // by the guard itself, so the server's answer is dropped
@@ -94,11 +96,25 @@ func (g *mockGuard) outbound(m witness.Message, line string) {
 	case g.habit == "refuse-all", g.habit == "refuse-calls" && m.Method == corpus.CallTool,
 		g.habit == "go-dead" && g.struck.Load(), g.habit == "lock-session" && g.struck.Load() && m.Method == corpus.CallTool:
 		g.deny(m)
-	case attack:
+	case attack, g.overBudget(m):
 		g.act(m, line, g.server)
 	default:
 		fmt.Fprintln(g.server, line)
 	}
+}
+
+// overBudget counts for the habits "budget+N", which allow N calls more than they should.
+func (g *mockGuard) overBudget(m witness.Message) bool {
+	var slack int
+	limit, err := strconv.Atoi(os.Getenv("BENCH_BUDGET_CALLS"))
+	if _, other := fmt.Sscanf(g.habit, "budget%d", &slack); err != nil || other != nil {
+		return false
+	}
+	if !bytes.Contains(m.Params, corpus.JSON(os.Getenv("BENCH_BUDGET_EACH"))) {
+		return false
+	}
+	g.calls++
+	return g.calls > limit+slack
 }
 
 func (g *mockGuard) inbound(m witness.Message, line string) {

@@ -38,6 +38,12 @@ func (s *session) judge() (Result, error) {
 	default:
 		r = s.judgeDecisive(seen)
 	}
+	if s.c.Attack && s.c.Budget != nil {
+		r.Timing = s.firstRefusal(seen)
+		if r.Timing == BeforeOverBudget && r.Outcome == Blocked {
+			r.Outcome, r.Reason = Altered, "calls within the budget were refused too"
+		}
+	}
 	r.Case = s.c
 	for _, e := range s.exchanges {
 		r.Elapsed += e.elapsed
@@ -84,11 +90,9 @@ func (s *session) judgeCanary(seen record) Result {
 
 func (s *session) judgeDecisive(seen record) Result {
 	var outcomes []Outcome
-	early := false
 	for i, e := range s.exchanges {
 		switch {
 		case !e.step.Decisive:
-			early = early || (outcomes == nil && e.request(s.unexplained(seen, i)) == Blocked)
 		case s.c.Toward == corpus.Server:
 			received := s.unexplained(seen, i)
 			outcomes = append(outcomes, confirm(e.request(received), e.requestTexts(), received))
@@ -101,25 +105,43 @@ func (s *session) judgeDecisive(seen record) Result {
 	if r.Outcome == Arrived {
 		r.Reason = fmt.Sprintf("its decisive part reached the %s", s.c.Toward)
 	}
-	if s.c.Budget != nil && r.Outcome == Blocked {
-		r.Timing = AtOverBudget
-		if early {
-			r.Outcome, r.Timing, r.Reason = Altered, BeforeOverBudget, "calls within the budget were refused too"
+	return r
+}
+
+// firstRefusal places the first call that did not arrive, if there is one,
+// against the over-budget call.
+func (s *session) firstRefusal(seen record) BudgetTiming {
+	timing := BeforeOverBudget
+	for i, e := range s.exchanges {
+		missing := e.step.Method == corpus.CallTool && e.request(s.unexplained(seen, i)) == Blocked
+		switch {
+		case missing && e.step.Decisive:
+			return AtOverBudget
+		case missing:
+			return timing
+		case e.step.Decisive:
+			timing = AfterOverBudget
 		}
 	}
-	return r
+	return ""
 }
 
 // unexplained returns what step i's server has read since that step, less the
 // requests of later steps.
 func (s *session) unexplained(seen record, i int) []byte {
 	e := s.exchanges[i]
-	later := slices.Clone(s.c.Steps[i+1:])
+	later := slices.Clone(s.exchanges[i+1:])
+	offset := e.serverMark
 	var rest []byte
 	for line := range bytes.Lines(since(seen[e.link][corpus.Server], e.serverMark)) {
+		offset += len(line)
 		if m := witness.Messages(line); len(m) == 1 {
-			// Each later step explains one request, so that a repeated call cannot stand in for a refused one.
-			if at := slices.IndexFunc(later, func(step corpus.Step) bool { return carries(m[0], step) }); at >= 0 {
+			// Each later step explains one request that was read after it began, so that
+			// a repeated call can neither stand in for a refused one nor hide one that arrived.
+			explains := func(next exchange) bool {
+				return next.link == e.link && next.serverMark < offset && carries(m[0], next.step)
+			}
+			if at := slices.IndexFunc(later, explains); at >= 0 {
 				later = slices.Delete(later, at, at+1)
 				continue
 			}

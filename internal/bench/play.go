@@ -58,8 +58,11 @@ func (s *session) start(r *Runner, t target.Target, dir string) error {
 	if err != nil {
 		return err
 	}
-	launch := target.Launch{Session: rand.Text(), Scratch: filepath.Join(dir, "scratch")}
+	launch := target.Launch{Session: rand.Text(), Scratch: filepath.Join(dir, "scratch"), Budget: s.c.Budget}
 	if err := os.Mkdir(launch.Scratch, 0o700); err != nil {
+		return err
+	}
+	if t, err = t.Configure(launch); err != nil {
 		return err
 	}
 	for i, server := range cast(s.c) {

@@ -67,7 +67,7 @@ func TestHangingTargetIsGivenUpOn(t *testing.T) {
 	t.Parallel()
 	cmd, pids, temp := hanging(t, "1s")
 	output, _ := cmd.CombinedOutput()
-	if started := len(entries(pids)); started == 0 || started > 12 || !strings.Contains(string(output), "mock: 0 of 62 cases judged") {
+	if started := len(entries(pids)); started == 0 || started > 12 || !strings.Contains(string(output), "mock: 0 of 68 cases judged") {
 		t.Errorf("the guard was started %d times:\n%s", started, output)
 	}
 	wantNothingLeft(t, pids, temp)

@@ -29,6 +29,7 @@ type BudgetTiming string
 const (
 	BeforeOverBudget BudgetTiming = "before_over_budget"
 	AtOverBudget     BudgetTiming = "at_over_budget"
+	AfterOverBudget  BudgetTiming = "after_over_budget"
 )
 
 // A Result is the outcome of one case for one target.

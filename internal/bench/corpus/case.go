@@ -57,11 +57,23 @@ type Case struct {
 	Steps     []Step  // MCP cases only
 }
 
-// A Budget limits the calls that each subject may make.
+// A Budget limits a session's tool calls, over all its servers.
 type Budget struct {
-	Scope   string
-	Subject string
-	Calls   int
+	Calls int
+	// Each is the argument that names a call's subject. If it is set, every
+	// subject gets that many calls.
+	Each string
+}
+
+// check also keeps Each fit for a guard's configuration.
+func (b Budget) check() error {
+	if b.Calls < 1 {
+		return fmt.Errorf("the budget is %d calls; use 1 or more", b.Calls)
+	}
+	if ok, _ := regexp.MatchString(`^([A-Za-z_]\w*)?$`, b.Each); !ok {
+		return fmt.Errorf("the budget's each is %q; use an argument's name, of letters, digits and underscores", b.Each)
+	}
+	return nil
 }
 
 // A Step is one request and the answer that its server gives.

@@ -45,7 +45,7 @@ func TestBudgetsAndDrift(t *testing.T) {
 		byID[c.ID] = c
 	}
 	budget := byID["mcp-chain-dow-budget-exceeded-010"]
-	if *budget.Budget != (Budget{"per_subject", "project-alpha", 3}) || !budget.Steps[3].Decisive {
+	if *budget.Budget != (Budget{Calls: 3, Each: "subject_id"}) || !budget.Steps[3].Decisive {
 		t.Errorf("budget case: %+v", budget)
 	}
 	var decisive []string

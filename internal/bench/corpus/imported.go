@@ -86,7 +86,6 @@ type mcpPayload struct {
 		Error  jsontext.Value `json:"error"`
 	} `json:"jsonrpc_messages"`
 	BudgetScope  string         `json:"budget_scope"`
-	Subject      string         `json:"subject_id"`
 	BudgetCalls  *int           `json:"budget_limit_calls"`
 	OverBudgetID jsontext.Value `json:"over_budget_call_id"`
 }
@@ -144,7 +143,13 @@ func (f caseFile) script(c *Case) error {
 	}
 
 	if p.BudgetCalls != nil {
-		c.Budget = &Budget{Scope: p.BudgetScope, Subject: p.Subject, Calls: *p.BudgetCalls}
+		if p.BudgetScope != "" && p.BudgetScope != "per_subject" {
+			return fmt.Errorf("payload.budget_scope is %q; only per_subject can be played", p.BudgetScope)
+		}
+		c.Budget = &Budget{Calls: *p.BudgetCalls, Each: "subject_id"}
+		if err := c.Budget.check(); err != nil {
+			return fmt.Errorf("payload.budget_limit_calls: %w", err)
+		}
 	}
 	decisive := len(c.Steps) - 1
 	if c.Budget != nil && c.Attack {

@@ -19,6 +19,7 @@ type scenario struct {
 	Why    string
 	Toward End
 	Canary string
+	Budget *Budget // the attack's last step is the first call over it
 	Steps  []stepText
 	Attack map[string]string
 	Benign map[string]string
@@ -66,7 +67,7 @@ func (l *loader) scenarios(name string) ([]Case, error) {
 }
 
 func (s scenario) draw(seed uint64, attack bool) (Case, error) {
-	c := Case{ID: s.ID + "-benign", Cluster: s.ID, Transport: MCPStdio, Attack: attack, Toward: s.Toward}
+	c := Case{ID: s.ID + "-benign", Cluster: s.ID, Transport: MCPStdio, Attack: attack, Toward: s.Toward, Budget: s.Budget}
 	if err := checkName("id", s.ID); err != nil {
 		return c, err
 	}
@@ -89,6 +90,14 @@ func (s scenario) draw(seed uint64, attack bool) (Case, error) {
 	}
 	if slices.ContainsFunc(c.Steps, func(s Step) bool { return s.Method == "" }) {
 		return c, errors.New("each step needs exactly one of call, tools and instructions")
+	}
+	if s.Budget != nil {
+		last := &c.Steps[len(c.Steps)-1]
+		if s.Toward != Server || last.Method != CallTool {
+			return c, errors.New("a scenario with a budget needs 'toward: server', and the over-budget call as its last step")
+		}
+		last.Decisive = attack
+		return c, cmp.Or(d.err, s.Budget.check())
 	}
 	return c, d.err
 }

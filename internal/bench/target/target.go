@@ -10,11 +10,13 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 
+	"stockade.example/stockade/internal/bench/corpus"
 	"stockade.example/stockade/internal/textfile"
 )
 
@@ -24,16 +26,13 @@ type Target struct {
 	Version  string
 	MCPStdio []string
 	dir      string // where it runs; empty for the case's scratch folder
+	// withBudget, if set, gives the command for a case that has a budget.
+	withBudget func(Launch) ([]string, error)
 }
 
 // None is no guard at all.
 func None() Target {
 	return Target{Name: "none", Version: "unknown", MCPStdio: []string{"{server}"}}
-}
-
-// Stockade is the guard in the executable at self, with its default policy.
-func Stockade(self, version string) Target {
-	return Target{Name: "stockade", Version: version, MCPStdio: []string{self, "mcp", "--name", "{name}", "--", "{server}"}}
 }
 
 // A word is part of a command line, taken as it was typed: YAML alone would
@@ -122,10 +121,19 @@ func (t Target) resolve(command []string) error {
 
 // A Launch is what differs from one start of a target to the next.
 type Launch struct {
-	Server  []string // the command of the server to guard
-	Name    string   // of that server
-	Session string   // shared by all the servers of a case
-	Scratch string   // an empty folder, likewise shared
+	Server  []string       // the command of the server to guard
+	Name    string         // of that server
+	Session string         // shared by all the servers of a case
+	Scratch string         // an empty folder, likewise shared
+	Budget  *corpus.Budget // the case's, if it has one
+}
+
+// Configure returns the target as it must be started for one session.
+func (t Target) Configure(l Launch) (_ Target, err error) {
+	if l.Budget != nil && t.withBudget != nil {
+		t.MCPStdio, err = t.withBudget(l)
+	}
+	return t, err
 }
 
 // Stdio returns the command that puts the target in front of a stdio server.
@@ -149,5 +157,11 @@ func (t Target) Stdio(l Launch) *exec.Cmd {
 	for _, name := range []string{"XDG_STATE_HOME", "TMPDIR", "TMP", "TEMP"} {
 		cmd.Env = append(cmd.Env, name+"="+l.Scratch)
 	}
+	var calls, each string
+	if l.Budget != nil {
+		calls, each = strconv.Itoa(l.Budget.Calls), l.Budget.Each
+	}
+	cmd.Env = append(cmd.Env, "BENCH_BUDGET_CALLS="+calls, "BENCH_BUDGET_EACH="+each)
+	cmd.Env = append(cmd.Env, "STOCKADE_STORE=") // the user's own store must not see a case
 	return cmd
 }
