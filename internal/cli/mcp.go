@@ -92,7 +92,7 @@ func (o mcpOptions) run(cmd *cobra.Command, argv []string) (err error) {
 	defer stop()
 	err = mcp.Stdio(ctx, mcp.Config{
 		Guard:        guard.New(p, guard.Setup{Environ: os.Environ(), Log: log, Store: shared, Own: ownFiles(shared)}),
-		Session:      cmp.Or(o.session, os.Getenv("STOCKADE_SESSION"), fmt.Sprintf("pid-%d", os.Getppid())),
+		Session:      cmp.Or(o.session, os.Getenv("STOCKADE_SESSION"), proc.Client()),
 		Server:       name,
 		Identity:     identity,
 		MessageBytes: p.MessageBytes,

@@ -30,6 +30,10 @@ func TestMain(m *testing.M) {
 			fmt.Println("orphaned")
 		case <-time.After(time.Minute):
 		}
+	case "server":
+		fmt.Println(Client())
+	case "client":
+		playClient(os.Args[1:])
 	case "owner":
 		cmd := exec.Command("sh", "-c", "trap '' TERM; echo ready; exec sleep 60")
 		cmd.Stdout = os.Stdout
