@@ -35,7 +35,7 @@ func openStore(url string) (*store.Store, error) {
 func withoutStore(environ []string) []string {
 	return slices.DeleteFunc(environ, func(v string) bool {
 		name, _, _ := strings.Cut(v, "=")
-		return name == storeVariable || name == storeKeyVariable
+		return strings.EqualFold(name, storeVariable) || strings.EqualFold(name, storeKeyVariable) // as Windows does
 	})
 }
 

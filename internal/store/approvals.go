@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 )
@@ -46,6 +45,11 @@ type Standing struct {
 // Claim spends the call's approval if it has one. Otherwise it files the request, unless that has been done.
 func (s *Store) Claim(r Request) (standing Standing, err error) {
 	err = s.change(func(ctx context.Context, tx *sql.Tx) error {
+		standing = Standing{}
+		// A session's claims take turns, so that each counts those before it.
+		if _, err := renew(ctx, tx, r.Session, s.now()); err != nil {
+			return err
+		}
 		now := s.now().UnixMilli()
 		// Of any number of claimants, one deletes the row.
 		var state State
@@ -60,9 +64,10 @@ func (s *Store) Claim(r Request) (standing Standing, err error) {
 			return err
 		}
 		standing.Lapsed = state
-		if granted, err := allGranted(ctx, tx, r.Scopes, now); err != nil || granted {
-			standing = Standing{State: Granted}
+		if granted, err := allGranted(ctx, tx, r.Scopes, now); err != nil {
 			return err
+		} else if granted {
+			return passGranted(ctx, tx, r, &standing)
 		}
 		return file(ctx, tx, r, now, &standing)
 	})
@@ -78,6 +83,16 @@ func allGranted(ctx context.Context, tx *sql.Tx, scopes []Print, now int64) (boo
 		}
 	}
 	return len(scopes) > 0, nil
+}
+
+// passGranted leaves nobody to be asked about a call that a grant covers. A denial of that very call still stands.
+func passGranted(ctx context.Context, tx *sql.Tx, r Request, standing *Standing) error {
+	*standing = Standing{State: Granted}
+	err := tx.QueryRowContext(ctx, `SELECT id, state FROM stockade_approvals WHERE call = $1 AND state = 'denied'`, r.Call[:]).Scan(&standing.ID, &standing.State)
+	if errors.Is(err, sql.ErrNoRows) {
+		_, err = tx.ExecContext(ctx, `DELETE FROM stockade_approvals WHERE call = $1 AND state = 'pending'`, r.Call[:])
+	}
+	return err
 }
 
 func file(ctx context.Context, tx *sql.Tx, r Request, now int64, standing *Standing) error {
@@ -100,69 +115,4 @@ func file(ctx context.Context, tx *sql.Tx, r Request, now int64, standing *Stand
 		return Refusal(fmt.Sprintf("%d calls of this session already wait for a person", MaxWaiting))
 	}
 	return err
-}
-
-// A Question is a request that waits for a person.
-type Question struct {
-	ID, Shown      string
-	Asked, Expires time.Time
-}
-
-// Questions returns the requests that wait, oldest first.
-func (s *Store) Questions() (questions []Question, err error) {
-	err = s.do(func(ctx context.Context, c *connection) error {
-		rows, err := c.db.QueryContext(ctx, `SELECT id, shown, asked, expires FROM stockade_approvals
-			WHERE state = 'pending' AND expires > $1 ORDER BY asked, id`, s.now().UnixMilli())
-		questions, err = collect(rows, err, func(r *sql.Rows, q *Question) error {
-			var asked, expires int64
-			err := r.Scan(&q.ID, &q.Shown, &asked, &expires)
-			q.Asked, q.Expires = time.UnixMilli(asked), time.UnixMilli(expires)
-			return err
-		})
-		return err
-	})
-	return questions, err
-}
-
-// Answer approves or denies a request that waits. The answer lasts as long as
-// the request was to. A grant above 0 also opens the request's scopes for that long.
-func (s *Store) Answer(id string, answer State, grant time.Duration) error {
-	return s.change(func(ctx context.Context, tx *sql.Tx) error {
-		now := s.now().UnixMilli()
-		var scopes []byte
-		// What was shown is no longer needed.
-		err := tx.QueryRowContext(ctx, `UPDATE stockade_approvals SET state = $1, shown = '', expires = $2 + expires - asked
-			WHERE id = $3 AND state = 'pending' AND expires > $2 RETURNING scopes`, answer, now, id).Scan(&scopes)
-		if errors.Is(err, sql.ErrNoRows) {
-			return unanswerable(ctx, tx, id)
-		}
-		for scope := range slices.Chunk(scopes, len(Print{})) {
-			if err == nil && answer == Approved && grant > 0 {
-				_, err = tx.ExecContext(ctx, `INSERT INTO stockade_grants VALUES ($1, $2) ON CONFLICT (scope) DO UPDATE SET expires = $2`,
-					scope, now+grant.Milliseconds())
-			}
-		}
-		return err
-	})
-}
-
-func unanswerable(ctx context.Context, tx *sql.Tx, id string) error {
-	var state State
-	switch err := tx.QueryRowContext(ctx, `SELECT state FROM stockade_approvals WHERE id = $1`, id).Scan(&state); {
-	case errors.Is(err, sql.ErrNoRows):
-		return Refusal("no call waits under that id; it may have been used or cancelled")
-	case err != nil:
-		return err
-	case state == Pending:
-		return Refusal("the request has expired; the agent can make the call again")
-	}
-	return Refusal("the request was already " + state)
-}
-
-// Withdraw drops a request whose call was cancelled, with any approval that it has not spent.
-func (s *Store) Withdraw(id string) error {
-	return s.change(func(ctx context.Context, tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `DELETE FROM stockade_approvals WHERE id = $1 AND state <> 'denied'`, id)
-		return err
-	})
 }

@@ -55,7 +55,9 @@ func (s *Store) Spend(charges []Charge) (*Overdraft, error) {
 				return err
 			}
 			if used > c.Limit {
-				over = &Overdraft{i, time.UnixMilli(expires)}
+				if over = (&Overdraft{Index: i}); !isTotal {
+					over.Renews = time.UnixMilli(expires)
+				}
 				return errOverdrawn
 			}
 		}

@@ -46,9 +46,11 @@ func (s *Store) CountPins(server string) (n int, err error) {
 // SwapPin stores p's data, and reports false if the pin has changed since p was read.
 func (s *Store) SwapPin(p Pin) (swapped bool, err error) {
 	err = s.change(func(ctx context.Context, tx *sql.Tx) error {
-		swapped, err = changed(tx.ExecContext(ctx, `INSERT INTO stockade_pins AS p VALUES ($1, $2, 1, $3)
-			ON CONFLICT (server, item) DO UPDATE SET revision = p.revision + 1, data = $3 WHERE p.revision = $4`,
-			p.Server, p.Item, p.Data, p.Revision))
+		statement := `UPDATE stockade_pins SET revision = revision + 1, data = $4 WHERE server = $1 AND item = $2 AND revision = $3`
+		if p.Revision == 0 {
+			statement = `INSERT INTO stockade_pins VALUES ($1, $2, $3 + 1, $4) ON CONFLICT DO NOTHING`
+		}
+		swapped, err = changed(tx.ExecContext(ctx, statement, p.Server, p.Item, p.Revision, p.Data))
 		return err
 	})
 	return swapped, err

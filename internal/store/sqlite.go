@@ -13,7 +13,8 @@ import (
 	"strings"
 	"time"
 
-	_ "modernc.org/sqlite" // the driver
+	driver "modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
 
 	"stockade.example/stockade/internal/atomicfile"
 	"stockade.example/stockade/internal/filelock"
@@ -33,6 +34,22 @@ func (sqlite) deadline() (context.Context, context.CancelFunc) {
 
 func (sqlite) lockSchema() string { return "" }
 
+func (sqlite) wasCut(error) bool { return false }
+
+var errReadOnly = errors.New("it cannot be written; mend its permissions, or name another with --store")
+
+func (sqlite) explain(err error) error {
+	if said, ok := errors.AsType[*driver.Error](err); ok {
+		switch said.Code() & 0xff { // the rest refines it
+		case codes.SQLITE_CORRUPT, codes.SQLITE_NOTADB:
+			return fmt.Errorf("%w; stop the guards and move it aside to start afresh, without its pins", err)
+		case codes.SQLITE_READONLY:
+			return errReadOnly
+		}
+	}
+	return err
+}
+
 func (e sqlite) connect(ctx context.Context) (*sql.DB, []byte, error) {
 	if e.path == "" {
 		db, err := openSQLite(ctx, ":memory:?_pragma=temp_store(memory)")
@@ -40,6 +57,12 @@ func (e sqlite) connect(ctx context.Context) (*sql.DB, []byte, error) {
 	}
 	if err := os.MkdirAll(filepath.Dir(e.path), 0o700); err != nil {
 		return nil, nil, err
+	}
+	// SQLite would open a read-only file as such, and keep to that after it was mended.
+	if info, err := os.Stat(e.path); err == nil && info.IsDir() {
+		return nil, nil, errors.New("it is a folder; name a file")
+	} else if err == nil && info.Mode()&0o200 == 0 {
+		return nil, nil, errReadOnly
 	}
 	// SQLite does not wait its turn when it first sets up the write-ahead log.
 	lock, err := os.OpenFile(e.path+"-lock", os.O_CREATE|os.O_RDWR, 0o600)

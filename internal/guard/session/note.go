@@ -51,11 +51,11 @@ func (s *Session) Record(n *Note) error {
 	if e.empty() {
 		return nil
 	}
-	data, err := sealed(s.seal, e)
-	if err == nil {
-		err = s.store.Append(s.ID, data)
+	// Order matters: an older entry could take off a mark that this one puts on.
+	if err := s.storeBacklog(); err != nil {
+		return err
 	}
-	if err != nil {
+	if err := s.write(e); err != nil {
 		return err
 	}
 	return s.Sync()
@@ -82,9 +82,7 @@ func (s *Session) Keep(n *Note) {
 }
 
 func (s *Session) retry() {
-	s.syncing.Lock()
-	defer s.syncing.Unlock()
-	if s.flush() != nil {
+	if s.storeBacklog() != nil {
 		time.AfterFunc(retryEvery, s.retry)
 	}
 }
@@ -94,14 +92,15 @@ func (s *Session) news(n *Note) entry {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	e, overflowed := entry{Origin: n.Origin}, false
-	added := map[mark]bool{}
+	added, written := map[mark]bool{}, s.written
 	for _, about := range n.marks {
 		switch m := s.mark(about.kind, about.name); {
 		case s.marks[m] != nil || added[m]:
-		case s.written[m.Kind] >= MaxMarks:
+		case written[m.Kind] >= MaxMarks:
 			overflowed = overflowed || !m.Kind.forgettable()
 		default:
 			e.Marks, added[m] = append(e.Marks, m), true
+			written[m.Kind]++
 		}
 	}
 	for _, about := range n.unmarks {

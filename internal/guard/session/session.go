@@ -7,6 +7,7 @@ package session
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"stockade.example/stockade/internal/inspect/fingerprint"
@@ -19,12 +20,15 @@ const maxOpen = 1000
 // Sessions opens the sessions of one store. It is safe for concurrent use.
 type Sessions struct {
 	store *store.Store
+	now   func() time.Time
 	mu    sync.Mutex
 	open  map[string]*Session
 }
 
 // New returns the sessions of a store.
-func New(s *store.Store) *Sessions { return &Sessions{store: s, open: map[string]*Session{}} }
+func New(s *store.Store) *Sessions {
+	return &Sessions{store: s, now: time.Now, open: map[string]*Session{}}
+}
 
 // Open returns a session, as far as this process knows it. It fails only if the store has never been reached.
 func (all *Sessions) Open(name string) (*Session, error) {
@@ -34,7 +38,7 @@ func (all *Sessions) Open(name string) (*Session, error) {
 	}
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	if s := all.open[name]; s != nil {
+	if s := all.open[name]; s != nil && !s.mayHaveExpired() {
 		return s, nil
 	}
 	for other := range all.open {
@@ -46,7 +50,7 @@ func (all *Sessions) Open(name string) (*Session, error) {
 	id := key.Print("session", name)
 	hasher := fingerprint.NewHasher(derive(key, "text", name))
 	s := &Session{
-		ID: id, Hasher: hasher, store: all.store, key: key, seal: newSeal(derive(key, "seal", name)), renewed: time.Now(),
+		ID: id, Hasher: hasher, store: all.store, key: key, seal: newSeal(derive(key, "seal", name)), now: all.now,
 		marks: map[mark]*Origin{}, secrets: fingerprint.NewIndex(hasher), private: fingerprint.NewIndex(hasher),
 	}
 	all.open[name] = s
@@ -88,11 +92,14 @@ type Session struct {
 	store *store.Store
 	key   store.Key
 	seal  seal
+	now   func() time.Time
+	// renewed is a time from which the stored journal is known to last, in Unix seconds, or 0.
+	// It goes by the wall clock, as the store does, which runs on while a machine sleeps.
+	renewed atomic.Int64
 
 	// syncing orders the journal's readers, so that mu is never held while the store is waited for.
 	syncing sync.Mutex
 	last    int64
-	renewed time.Time
 
 	mu      sync.RWMutex
 	marks   map[mark]*Origin
@@ -106,53 +113,4 @@ type Session struct {
 // Print returns the fingerprint of a list of texts, within this session.
 func (s *Session) Print(parts ...string) store.Print {
 	return s.key.Print(append([]string{string(s.ID[:])}, parts...)...)
-}
-
-const renewEvery = time.Hour
-
-// Sync catches up with other processes, and stores whatever an outage held back.
-func (s *Session) Sync() error {
-	s.syncing.Lock()
-	defer s.syncing.Unlock()
-	if err := s.flush(); err != nil {
-		return err
-	}
-	entries, err := s.store.Entries(s.ID, s.last)
-	if err != nil {
-		return err
-	}
-	for _, stored := range entries {
-		e, err := unsealed[entry](s.seal, stored.Data)
-		if err != nil {
-			return err
-		}
-		s.apply(e)
-		s.last = stored.Seq
-	}
-	if s.last != 0 && time.Since(s.renewed) > renewEvery {
-		s.renewed = time.Now()
-		return s.store.Append(s.ID, nil)
-	}
-	return nil
-}
-
-func (s *Session) flush() error {
-	for {
-		s.mu.RLock()
-		waiting := s.backlog
-		s.mu.RUnlock()
-		if len(waiting) == 0 {
-			return nil
-		}
-		data, err := sealed(s.seal, waiting[0])
-		if err == nil {
-			err = s.store.Append(s.ID, data)
-		}
-		if err != nil {
-			return err
-		}
-		s.mu.Lock()
-		s.backlog = s.backlog[1:]
-		s.mu.Unlock()
-	}
 }
