@@ -1,6 +1,6 @@
 // Realfiles measures false alarms. It puts ordinary files to the default
 // policy, each as a tool's result and as the content of a write, lists those
-// that do not pass cleanly, and fails if too many are altered or refused.
+// that do not pass cleanly, and fails if there are too many.
 //
 //	go run ./test/realfiles [-n COUNT] [-seed N] DIR...
 package main
@@ -28,6 +28,7 @@ import (
 const (
 	maxFileBytes = 4 << 20
 	stoppedLimit = 0.2 // percent of files
+	warnedLimit  = 2.0
 )
 
 var (
@@ -82,6 +83,9 @@ func run(dirs []string, count int, seed uint64) error {
 		t.files, t.stopped, percent(t.stopped), t.keysInTests, percent(t.keysInTests), t.warned, percent(t.warned))
 	if percent(t.stopped) > stoppedLimit {
 		return fmt.Errorf("more than %g%% were altered or refused", stoppedLimit)
+	}
+	if percent(t.warned) > warnedLimit {
+		return fmt.Errorf("more than %g%% were warned of", warnedLimit)
 	}
 	return nil
 }
