@@ -6,22 +6,21 @@ import (
 	"math/rand/v2"
 )
 
-// Settings of training, chosen by cross-validation.
-var (
-	epochs         = 6
+// Settings of training, chosen by cross-validation with each writer's text held out whole.
+const (
+	epochs         = 8
 	wordRate       = 0.5
 	conceptRate    = 0.15
-	ownRate        = 0.5 // of a channel's own weights, beside the shared ones
-	wordDropout    = 0.4 // makes the model lean on more than one phrase
+	ownRate        = 0.5  // of a channel's own weights, beside the shared ones
+	wordDropout    = 0.25 // makes the model lean on more than one phrase
 	conceptDropout = 0.1
 	wholeShare     = 0.5 // how often an attack is learned whole, and not from its strongest window
-	attackWeight   = 1.0
 
-	evenSource     = 400.0        // attacks from one source that count in full
-	documentWeight = float32(0.2) // many attacks in documents are ordinary questions
-	promptWeight   = float32(0.2) // of a prompt attack planted in tool traffic
-	crossWeight    = float32(0.5) // of a result planted in a description, or the reverse
-	calm           = 0.1          // AdaGrad's starting sum, which keeps rare features small
+	evenSource     = 1500.0 // attacks from one source that count in full
+	documentWeight = 0.2    // many attacks in documents are ordinary questions
+	promptWeight   = 0.1    // of a prompt attack planted in tool traffic
+	crossWeight    = 0.5    // of a result planted in a description, or the reverse
+	calm           = 0.01   // AdaGrad's starting sum, which keeps rare features small
 )
 
 // blockSegments is how much benign text yields one window to learn from.
@@ -92,18 +91,18 @@ func (f *fitter) update(e *example, s span) {
 	}
 	gradient := float32(sigmoid(float64(z))) * e.weight
 	if e.attack {
-		gradient = (gradient - e.weight) * float32(attackWeight)
+		gradient -= e.weight
 	}
 	for _, a := range f.active {
 		g, rate := gradient*a.value, float32(wordRate)
 		if a.feature < pairFeatures {
-			rate = float32(conceptRate)
+			rate = conceptRate
 		}
 		shared := rate * adaGrad(&f.squares[channels][a.feature], g)
 		for _, weights := range f.weights {
 			weights[a.feature] -= shared
 		}
-		own[a.feature] -= rate * float32(ownRate) * adaGrad(&f.squares[e.channel][a.feature], g)
+		own[a.feature] -= rate * ownRate * adaGrad(&f.squares[e.channel][a.feature], g)
 	}
 }
 
@@ -118,11 +117,11 @@ func (f *fitter) activate(segments []segment) {
 	for _, seg := range segments {
 		w.extend(seg.words, seg.concepts, 0)
 	}
-	f.active = append(f.active[:0], activation{0, 1})
+	f.active = append(f.active[:0], activation{0, 1}, activation{lengthFeature(w.words), 1})
 	for _, seg := range segments {
 		for _, feature := range seg.features {
 			if f.r.Float64() >= wordDropout {
-				f.active = append(f.active, activation{feature, wordScale[w.words] / float32(1-wordDropout)})
+				f.active = append(f.active, activation{feature, wordScale[w.words] / (1 - wordDropout)})
 			}
 		}
 	}

@@ -140,18 +140,6 @@ func (m *Model) Save(w io.Writer) error {
 	return err
 }
 
-// WordWeight returns how much one word speaks for an attack, or against it if negative.
-func (m *Model) WordWeight(text string, c dataset.Channel) float64 {
-	var seg segment
-	s := newSegmenter([]byte(text), nil)
-	if !s.next(&seg) {
-		return 0
-	}
-	weights := m.weights[channelOf(c)]
-	w := window{seg.words, seg.concepts, sumOf(seg.features, weights)}
-	return float64((logit(w, weights) - float32(weights[0])) * m.Calibrations[channelOf(c)].Step)
-}
-
 // A long text has more windows, and so more chances of a high one by accident.
 // Past freeBytes, each factor of e in length costs lengthCost in logit.
 const (

@@ -37,10 +37,15 @@ var wordScale, pairScale = func() (w [maxWindowWords + 1]float32, p [maxConcepts
 	return w, p
 }()
 
+// lengthFeature weighs a window's size. It borrows a slot in which a concept would pair with itself.
+func lengthFeature(words int) feature {
+	return feature(bits.Len(uint(words*words))+1) * (maxConcepts + 1)
+}
+
 // logit scores a window. weights holds at least the pairs of concepts.
 func logit[W int8 | float32](w window, weights []W) float32 {
 	// Row 0 pairs each concept with "always", and so weighs it alone.
-	single, pairs := float32(weights[0]), float32(0)
+	single, pairs := float32(weights[0])+float32(weights[lengthFeature(w.words)]), float32(0)
 	for rest := w.concepts &^ always.bit(); rest != 0; {
 		a := bits.TrailingZeros64(uint64(rest))
 		rest &= rest - 1
