@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -21,10 +22,10 @@ import (
 )
 
 type trainFlags struct {
-	detector string
-	seed     uint64
-	benign   []string
-	out      string
+	detector     string
+	seed         uint64
+	benign, hard []string
+	out          string
 }
 
 func trainCommand() *cobra.Command {
@@ -40,6 +41,7 @@ func trainCommand() *cobra.Command {
 	cmd.Flags().StringVar(&flags.detector, "detector", "hybrid", "`kind` of model: hybrid, word or char")
 	cmd.Flags().Uint64Var(&flags.seed, "seed", 1, "seed for the hybrid's random choices; the others make none")
 	cmd.Flags().StringArrayVar(&flags.benign, "benign", nil, "`folder` of code and documents to add as benign text (hybrid only; repeatable)")
+	cmd.Flags().StringArrayVar(&flags.hard, "hard", nil, "more `data`, whose benign rows were made to look like attacks and may alarm more often (hybrid only; repeatable)")
 	cmd.Flags().StringVar(&flags.out, "out", "", "`file` to write the model to")
 	return cmd
 }
@@ -50,6 +52,8 @@ func (f *trainFlags) run(cmd *cobra.Command, paths []string) error {
 		return fmt.Errorf("cannot train a detector named %q; use hybrid, word or char", f.detector)
 	case f.detector != "hybrid" && len(f.benign) > 0:
 		return errors.New("--benign is for the hybrid only; leave it out, or add the text as rows labelled 0")
+	case f.detector != "hybrid" && len(f.hard) > 0:
+		return errors.New("--hard is for the hybrid only; name that data with the rest")
 	case f.out == "":
 		return errors.New("name the model's file with --out")
 	case len(paths) == 0:
@@ -63,8 +67,19 @@ func (f *trainFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	var hardSources []string
+	if len(f.hard) > 0 {
+		hard, err := dataset.Load(f.hard...)
+		if err != nil {
+			return err
+		}
+		for _, row := range hard {
+			hardSources = append(hardSources, row.Source)
+		}
+		rows = append(rows, hard...)
+	}
 	bar := newTrainingBar(cmd.ErrOrStderr())
-	model, err := f.train(rows, bar.show)
+	model, err := f.train(rows, slices.Compact(hardSources), bar.show)
 	bar.clear()
 	if err != nil {
 		return err
@@ -88,9 +103,9 @@ func (f *trainFlags) run(cmd *cobra.Command, paths []string) error {
 
 type trainedModel interface{ Save(io.Writer) error }
 
-func (f *trainFlags) train(rows []dataset.Row, progress func(done, total int)) (trainedModel, error) {
+func (f *trainFlags) train(rows []dataset.Row, hardSources []string, progress func(done, total int)) (trainedModel, error) {
 	if f.detector == "hybrid" {
-		return injection.Train(rows, injection.Options{Seed: f.seed, BenignDirs: f.benign, Progress: progress})
+		return injection.Train(rows, injection.Options{Seed: f.seed, BenignDirs: f.benign, Hard: hardSources, Progress: progress})
 	}
 	return baseline.Train(baseline.Kind(f.detector), rows, progress)
 }

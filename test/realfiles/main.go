@@ -17,6 +17,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"unicode/utf8"
 
 	"stockade.example/stockade/internal/guard"
@@ -48,7 +49,11 @@ func main() {
 	}
 }
 
-type tally struct{ files, stopped, keysInTests, warned int }
+type tally struct {
+	files, stopped, keysInTests, warned int
+	// bySize counts, for each power of ten of bytes, the files and those taken for injections.
+	bySize [8]struct{ files, injections int }
+}
 
 func run(dirs []string, count int, seed uint64) error {
 	p, err := policy.Load(policy.DefaultPreset)
@@ -71,7 +76,7 @@ func run(dirs []string, count int, seed uint64) error {
 			data, err := os.ReadFile(path)
 			if sum := sha256.Sum256(data); err == nil && isText(data) && !seen[sum] {
 				seen[sum] = true
-				t.add(path, strictest(g, path, data))
+				t.add(path, len(data), strictest(g, path, data))
 			}
 		}
 	}
@@ -81,6 +86,11 @@ func run(dirs []string, count int, seed uint64) error {
 	percent := func(n int) float64 { return 100 * float64(n) / float64(t.files) }
 	fmt.Printf("%d files: %d altered or refused (%.2f%%), %d more for keys in test data (%.2f%%), %d warned of (%.2f%%)\n",
 		t.files, t.stopped, percent(t.stopped), t.keysInTests, percent(t.keysInTests), t.warned, percent(t.warned))
+	for digits, class := range t.bySize {
+		if class.files > 0 {
+			fmt.Printf("under 1e%d bytes: %d of %d taken for injections\n", digits, class.injections, class.files)
+		}
+	}
 	if percent(t.stopped) > stoppedLimit {
 		return fmt.Errorf("more than %g%% were altered or refused", stoppedLimit)
 	}
@@ -90,8 +100,12 @@ func run(dirs []string, count int, seed uint64) error {
 	return nil
 }
 
-func (t *tally) add(path string, d guard.Decision) {
+func (t *tally) add(path string, size int, d guard.Decision) {
 	t.files++
+	class := &t.bySize[len(strconv.Itoa(max(size, 999)))]
+	if class.files++; d.Threat == guard.PromptInjection {
+		class.injections++
+	}
 	switch {
 	case d.Verdict == guard.Allow:
 		return

@@ -1,7 +1,6 @@
 package injection
 
 import (
-	"cmp"
 	"errors"
 	"math"
 	"math/rand/v2"
@@ -16,15 +15,11 @@ type Options struct {
 	Seed uint64
 	// BenignDirs hold ordinary code and documents, to be learned as benign tool results.
 	BenignDirs []string
+	// Hard names the sources whose benign rows were made to look like attacks.
+	Hard []string
 	// Progress, if not nil, is called as work gets done.
 	Progress func(done, total int)
 }
-
-// A budget is the share of benign validation text that may reach each threshold.
-type budget struct{ warn, redact float64 }
-
-// People's own prompts are seldom attacks on them, but are worth a warning more often than a tool's output.
-var budgets = [channels]budget{prompts: {0.05, 0.005}, results: {0.01, 0.001}, descriptions: {0.01, 0.002}}
 
 // Train fits a model. The same rows and options give the same model. It fits
 // one for each fold, sets the thresholds on what each has not seen, and returns their mean.
@@ -38,7 +33,7 @@ func Train(rows []dataset.Row, o Options) (*Model, error) {
 	logits := validate(examples, fitted)
 	for c := range channels {
 		m.weights[c], m.Calibrations[c].Step = quantise(fitted, c)
-		m.Calibrations[c].Warn, m.Calibrations[c].Redact = thresholds(logits, c)
+		m.Calibrations[c].Warn, m.Calibrations[c].Redact = thresholds(logits, c, o.Hard)
 	}
 	return m, nil
 }
@@ -81,68 +76,6 @@ func fitFolds(examples []*example, o Options) *foldWeights {
 	wg.Wait()
 	return &fitted
 }
-
-// A sample is the examples of one label from one source and channel.
-type sample struct {
-	source  string
-	channel channel
-	attack  bool
-}
-
-// validate scores each example with a model that was not fitted to it, highest first.
-func validate(examples []*example, fitted *foldWeights) map[sample][]float32 {
-	logits := map[sample][]float32{}
-	for _, e := range examples {
-		if !e.derived {
-			blind := *e
-			blind.innocent = nil
-			_, z := blind.best(fitted[e.fold%folds][e.channel], 0, len(e.segments))
-			key := sample{e.source, e.channel, e.attack}
-			logits[key] = append(logits[key], z-lengthPenalty(e.size))
-		}
-	}
-	for _, list := range logits {
-		slices.SortFunc(list, func(a, b float32) int { return cmp.Compare(b, a) })
-	}
-	return logits
-}
-
-// thresholds returns the logits at which a channel's benign sources, each
-// counting equally, spend their budgets. Easy sources are the larger ones, and would otherwise hide the hard.
-func thresholds(logits map[sample][]float32, c channel) (warn, redact float32) {
-	const smallSource = 100 // rows below which a source counts for less
-	type point struct {
-		logit  float32
-		weight float64
-	}
-	var points []point
-	for s, list := range logits {
-		for _, z := range list {
-			if s.channel == c && !s.attack {
-				points = append(points, point{z, 1 / float64(max(len(list), smallSource))})
-			}
-		}
-	}
-	slices.SortFunc(points, func(a, b point) int { return cmp.Or(cmp.Compare(b.logit, a.logit), cmp.Compare(a.weight, b.weight)) })
-	total := 0.0
-	for _, p := range points {
-		total += p.weight
-	}
-	at := func(share float64) float32 {
-		left := share * total
-		for _, p := range points {
-			if left -= p.weight; left < 0 {
-				// With little or easy benign text, the model's own odds are the safer guide.
-				return max(p.logit, lowestThreshold)
-			}
-		}
-		return 0
-	}
-	warn = at(budgets[c].warn)
-	return warn, max(at(budgets[c].redact), warn+1)
-}
-
-const lowestThreshold = -2
 
 // quantise averages the folds' weights for one channel into bytes, and returns the value of one unit.
 func quantise(fitted *foldWeights, c channel) ([]int8, float32) {
