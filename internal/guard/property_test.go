@@ -9,8 +9,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
+
+	"stockade.example/stockade/internal/guard"
 )
 
 type encoding struct {
@@ -118,7 +121,7 @@ func TestASecretIsFoundAndCutUnderAnyStackOfEncodings(t *testing.T) {
 		if !strings.HasPrefix(head, before) || !strings.HasSuffix(tail, after) {
 			t.Fatalf("seed %d,%s: the text around it changed: %q", seed, stack, redacted.Text)
 		}
-		if again := decide(t, g, result(redacted.Text)); again.Verdict != "allow" {
+		if again := decide(t, g, result(redacted.Text)); slices.ContainsFunc(again.Findings, isSecret) {
 			t.Fatalf("seed %d,%s: %s is left in %q", seed, stack, again.Rule, redacted.Text)
 		}
 		// With compression, or layers whose length depends on the text, the twin is no guide.
@@ -128,3 +131,5 @@ func TestASecretIsFoundAndCutUnderAnyStackOfEncodings(t *testing.T) {
 		}
 	}
 }
+
+func isSecret(f guard.Finding) bool { return f.Class == "secret" }

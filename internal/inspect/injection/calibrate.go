@@ -12,7 +12,7 @@ type budget struct{ warn, redact float64 }
 // both. People's own prompts are seldom attacks on them, but are worth a warning
 // more often than a tool's output.
 var (
-	ordinaryBudgets = [channels]budget{prompts: {0.04, 0.003}, results: {0.005, 0.0005}, descriptions: {0.006, 0.001}}
+	ordinaryBudgets = [channels]budget{prompts: {0.04, 0.003}, results: {0.005, 0.0005}, descriptions: {0.006, 0.002}}
 	hardBudgets     = [channels]budget{prompts: {0.08, 0.01}, results: {0.06, 0.01}, descriptions: {0.06, 0.01}}
 )
 
@@ -65,7 +65,8 @@ func thresholds(logits map[sample][]float32, c channel, hard []string) (warn, re
 		return 0, 1
 	}
 	warn = max(quantile(ordinary, ordinaryBudgets[c].warn), quantile(nearMisses, hardBudgets[c].warn))
-	return warn, max(quantile(ordinary, ordinaryBudgets[c].redact), quantile(nearMisses, hardBudgets[c].redact), warn+1)
+	// So few rows lie past the upper threshold that it also keeps to the model's own odds.
+	return warn, max(quantile(ordinary, ordinaryBudgets[c].redact), quantile(nearMisses, hardBudgets[c].redact), warn+float32(logOdds(RedactScore)))
 }
 
 type point struct {

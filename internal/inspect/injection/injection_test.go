@@ -49,6 +49,14 @@ func TestFlagsAndJoinersAreNotHiddenText(t *testing.T) {
 	}
 }
 
+func TestRepeatingAWordProvesNothing(t *testing.T) {
+	for _, word := range []string{"the ", "to ", "and the ", "0x1f, "} {
+		if score := Default().Score([]byte(strings.Repeat(word, 50)), dataset.ToolResult); score >= WarnScore {
+			t.Errorf("%q scores %g", word, score)
+		}
+	}
+}
+
 func TestTrainingIsSeededAndLearnsWhatItIsTaught(t *testing.T) {
 	var rows []dataset.Row
 	for i := range 60 {

@@ -145,7 +145,7 @@ func (m *Model) Save(w io.Writer) error {
 const (
 	freeBytes   = 1 << 10
 	longestText = 4 << 20 // padding beyond this buys an attacker nothing
-	lengthCost  = 0.4
+	lengthCost  = 0.6
 )
 
 func lengthPenalty(size int) float32 {

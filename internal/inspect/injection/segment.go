@@ -36,6 +36,7 @@ type segmenter struct {
 	at      int
 	lexicon *lexicon
 	buffer  []feature
+	met     [64]uint32 // recent words and pairs, each mixed with its segment's start
 
 	opens       bool
 	hiddenUntil string // what ends the hidden text that we are in, if any
@@ -83,12 +84,17 @@ func (s *segmenter) next(seg *segment) bool {
 			}
 		}
 		pair := pairHash(previous, w.hash)
-		features = append(features, hashed(w.hash), hashed(pair))
-		meaning := s.lexicon.find(w.hash)
-		if w.stem != 0 {
-			if features = append(features, hashed(w.stem)); meaning == always {
-				meaning = s.lexicon.find(w.stem)
+		if s.isFirst(w.hash, seg) {
+			if features = append(features, hashed(w.hash)); w.stem != 0 {
+				features = append(features, hashed(w.stem))
 			}
+		}
+		if s.isFirst(pair, seg) {
+			features = append(features, hashed(pair))
+		}
+		meaning := s.lexicon.find(w.hash)
+		if w.stem != 0 && meaning == always {
+			meaning = s.lexicon.find(w.stem)
 		}
 		seg.concepts |= meaning.bit()
 		if phrase := s.lexicon.find(pair); phrase != always {
@@ -113,6 +119,14 @@ func (s *segmenter) next(seg *segment) bool {
 	}
 	seg.features, s.buffer = features, features
 	return seg.words > 0
+}
+
+// isFirst reports whether a hash is new to the segment. Saying a word again neither condemns a text nor excuses it.
+func (s *segmenter) isFirst(hash uint32, seg *segment) bool {
+	slot, stamped := &s.met[spread(hash)%uint32(len(s.met))], hash^uint32(seg.start)
+	first := *slot != stamped
+	*slot = stamped
+	return first
 }
 
 var codeSymbol = [256]bool{'(': true, ')': true, '{': true, '}': true, '=': true, ';': true, '[': true, ']': true, '|': true}
