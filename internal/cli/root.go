@@ -64,7 +64,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(mcpCommand(), checkCommand(), policyCommand(), demoCommand())
 
 	// Records.
-	root.AddCommand(auditCommand())
+	root.AddCommand(pinsCommand(), auditCommand())
 
 	// Detection.
 	root.AddCommand(trainCommand(), detectCommand())

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"stockade.example/stockade/internal/guard/audit"
+	"stockade.example/stockade/internal/guard/pin"
 	"stockade.example/stockade/internal/guard/policy"
 	"stockade.example/stockade/internal/guard/session"
 	"stockade.example/stockade/internal/inspect/secret"
@@ -33,7 +34,10 @@ type Guard struct {
 	store    *store.Store
 	sessions *session.Sessions
 	// asks is whether there is a person who could answer a request for approval.
-	asks    bool
+	asks bool
+	// shared is whether the store outlives the guard.
+	shared  bool
+	pins    pin.Book
 	own     []string
 	tools   toolMemory
 	causes  causeMemory
@@ -58,7 +62,7 @@ func New(p *policy.Policy, s Setup) *Guard {
 	if g.store == nil {
 		g.store = store.Memory()
 	}
-	g.sessions = session.New(g.store)
+	g.sessions, g.pins, g.shared = session.New(g.store), pin.Book{Store: g.store}, s.Store != nil
 	return g
 }
 
@@ -86,12 +90,13 @@ func (g *Guard) judge(e Event) Decision {
 	call := policy.Call{Server: e.Server, Tool: e.Tool, Arguments: e.Arguments, Dirs: e.Dirs}
 	m := policy.Manifest{Known: true, ReadOnly: true}
 	var claims policy.Claims
+	var known definition
 	switch e.Kind {
 	case Malformed:
 		m.Known = false
 		d.raise(Deny, ruleMalformed, e.Fault.Error(), "")
 	case ToolCall:
-		known := g.tools.recall(e)
+		known = g.tools.recall(e)
 		m = g.policy.Manifest(call, known.claims)
 		d.Manifest = &m
 		d.follow(g.policy.Tool(call))
@@ -100,6 +105,7 @@ func (g *Guard) judge(e Event) Decision {
 				fmt.Sprintf("if you trust it, add to the policy: exemptions: [{rule: %s, tool: %q, reason: WHY}]", known.withheld, e.Tool))
 		}
 	case ToolDefinition:
+		known = g.tools.recall(e)
 		claims = policy.ReadClaims(e.Schema, e.Annotations)
 		m = g.policy.Manifest(call, claims)
 		d.Manifest = &m
@@ -116,8 +122,8 @@ func (g *Guard) judge(e Event) Decision {
 	}
 	in := inspection{Guard: g, event: e, manifest: m, decision: &d}
 	in.run()
-	if e.Kind == ToolDefinition {
-		g.tools.remember(e, definition{claims, in.withheld})
+	if pinned := in.judgeDrift(known.pinned); e.Kind == ToolDefinition {
+		g.tools.remember(e, definition{claims, in.withheld, pinned})
 	}
 	d.raise(Allow, ruleClean, "nothing was found", "")
 	if e.Kind.outbound() {

@@ -24,7 +24,7 @@ func TestEveryPageIsFilteredUntilACursorRepeats(t *testing.T) {
 		r.lists(`{"cursor":""}`, `{"tools":[{"name":"bad"},{ "name":"ok","x":1.0 }],"nextCursor":"b","cacheScope":"public"}`,
 			`{"tools":[{ "name":"ok","x":1.0 }],"nextCursor":"b","cacheScope":"private"}`)
 	}
-	r.lists(`{"cursor":"b"}`, `{"tools":[{"name":"ok"}],"nextCursor":""}`, `{"tools":[{"name":"ok"}]}`)
+	r.lists(`{"cursor":"b"}`, `{"tools":[{"name":"ok","x":1}],"nextCursor":""}`, `{"tools":[{"name":"ok","x":1}]}`)
 	r.client.send(call("2", "bad", "{}"))
 	r.client.gets(`"isError":true`)
 }
