@@ -61,7 +61,7 @@ func rootCommand() *cobra.Command {
 		return fmt.Errorf("%w\nsee '%s --help'", err, cmd.CommandPath())
 	})
 	// Guard.
-	root.AddCommand(mcpCommand(), checkCommand(), policyCommand(), demoCommand())
+	root.AddCommand(mcpCommand(), checkCommand(), reviewCommand(), policyCommand(), demoCommand())
 
 	// Records.
 	root.AddCommand(pinsCommand(), auditCommand())

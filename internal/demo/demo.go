@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -36,12 +37,13 @@ func Run(ctx context.Context, self string, out io.Writer) error {
 	}
 	stockade := func(args ...string) *exec.Cmd {
 		cmd := exec.CommandContext(ctx, self, args...)
-		cmd.Dir, cmd.Env = dir, append(os.Environ(), "STOCKADE_HOME="+dir)
+		cmd.Dir, cmd.Env = dir, append(os.Environ(), "STOCKADE_HOME="+dir, "STOCKADE_STORE=")
 		return cmd
 	}
 
 	fmt.Fprintf(out, "A mock server offers calculator.add, file.read, network.post and shell.exec. The policy:\n\n%s\n", indent(policy))
-	if err := converse(stockade("mcp", "--policy", "policy.yaml", "--name", "demo", "--", self, "demo", "server"), out); err != nil {
+	relay := stockade("mcp", "--policy", "policy.yaml", "--name", "demo", "--", self, "demo", "server")
+	if err := converse(relay, out, func() error { return approve(stockade, out) }); err != nil {
 		return err
 	}
 	verdict, err := stockade("audit", "verify").Output()
@@ -52,7 +54,26 @@ func Run(ctx context.Context, self string, out io.Writer) error {
 	return nil
 }
 
-func converse(relay *exec.Cmd, out io.Writer) (err error) {
+// approve plays the person, who answers the one request that waits.
+func approve(stockade func(...string) *exec.Cmd, out io.Writer) error {
+	listed, err := stockade("review", "list", "--json").Output()
+	if err != nil {
+		return fmt.Errorf("listing the demo's requests: %w", err)
+	}
+	var waiting [1]struct{ ID string }
+	if err := json.Unmarshal(listed, &waiting); err != nil {
+		return err
+	}
+	done, err := stockade("review", "approve", waiting[0].ID).Output()
+	if err != nil {
+		return fmt.Errorf("approving the demo's request: %w", err)
+	}
+	fmt.Fprintf(out, "$ stockade review approve %s\n%s\n", waiting[0].ID, indent(string(done)))
+	return nil
+}
+
+// converse makes each call, and the last one again once it is approved.
+func converse(relay *exec.Cmd, out io.Writer, approveLast func() error) (err error) {
 	stdin, inErr := relay.StdinPipe()
 	stdout, outErr := relay.StdoutPipe()
 	if err := errors.Join(inErr, outErr); err != nil {
@@ -81,7 +102,12 @@ func converse(relay *exec.Cmd, out io.Writer) (err error) {
 		fmt.Fprint(out, " ", t.Name)
 	}
 	fmt.Fprint(out, "\n\n")
-	for _, call := range calls {
+	for i, call := range slices.Concat(calls, calls[len(calls)-1:]) {
+		if i == len(calls) {
+			if err := approveLast(); err != nil {
+				return err
+			}
+		}
 		reply, err := ask("tools/call", call)
 		if err != nil {
 			return err

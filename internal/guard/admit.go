@@ -1,31 +1,16 @@
 package guard
 
 import (
-	"cmp"
-	"crypto/sha256"
-	"errors"
 	"fmt"
 	"hash/maphash"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"stockade.example/stockade/internal/guard/policy"
-	"stockade.example/stockade/internal/guard/session"
 	"stockade.example/stockade/internal/inspect"
 	"stockade.example/stockade/internal/store"
-	"stockade.example/stockade/internal/strictjson"
 )
 
-const (
-	ruleApproved = "review.approved"
-	ruleRejected = "review.denied"
-	ruleTooMany  = "review.limit"
-	ruleBudget   = "budget.exceeded"
-)
-
-// shownBytes is how much of a call's arguments a person is shown.
-const shownBytes = 256 << 10
+const ruleBudget = "budget.exceeded"
 
 // admit is the last step for an outbound event: it spends an approval and the
 // budgets, and tells the session of the call, before the call can go on.
@@ -50,7 +35,7 @@ func (in *inspection) admit() {
 		in.planted.Origin = in.origin("")
 		in.memory.Keep(&in.planted)
 	}
-	if d.Verdict == Review && in.asks && !in.policy.Observe {
+	if d.Verdict == Review && in.Asks() {
 		fail(in.claim())
 	}
 	if passes() && e.Kind == ToolCall && len(in.policy.Budgets) > 0 {
@@ -63,74 +48,6 @@ func (in *inspection) admit() {
 	if passes() {
 		in.causes.remember(e, d.Cause)
 	}
-}
-
-// exactCall is all of an event that an approval is bound to.
-func (e Event) exactCall() strictjson.Value {
-	if e.Kind == ToolCall || e.Kind == PromptGet {
-		if !e.Arguments.IsSet() {
-			return strictjson.NewObject()
-		}
-		return e.Arguments.Canonical()
-	}
-	return e.Content.Without("_meta").Canonical()
-}
-
-func (in *inspection) claim() error {
-	e, d := in.event, in.decision
-	call := e.exactCall()
-	digest := sha256.Sum256(fmt.Appendf(nil, "%q%q%q%s", e.Kind, e.Tool, e.URL, call))
-	approve := func(how string) {
-		d.Verdict, d.Reason, d.Fix = Allow, fmt.Sprintf("a person approved %s (%s: %s)", how, d.Rule, d.Reason), ""
-		d.Rule, d.Cause.approved = ruleApproved, digest
-	}
-	if e.Resumes != nil && e.Resumes.approved == digest {
-		approve("the call that this one resumes")
-		return nil
-	}
-	if in.recall() == nil {
-		return in.storeErr
-	}
-	q := in.question(call)
-	standing, err := in.memory.Claim(q, string(digest[:]), in.policy.ReviewLife)
-	switch {
-	case errors.As(err, new(store.Refusal)):
-		d.raise(Deny, ruleTooMany, err.Error(), "ask the user to answer some of them")
-	case err != nil:
-		return err
-	case standing.State == store.Approved:
-		approve("request " + standing.ID)
-	case standing.State == store.Granted:
-		approve("this tool for the session")
-	case standing.State == store.Denied:
-		d.raise(Deny, ruleRejected, "a person denied this call, as request "+standing.ID, "")
-	default:
-		q.ID = standing.ID
-		d.ReviewID, d.Question = q.ID, &q
-		switch standing.Lapsed {
-		case store.Pending:
-			d.Reason += "; an earlier request for it expired with no answer"
-		case store.Approved:
-			d.Reason += "; an earlier approval of it expired unused"
-		}
-	}
-	return nil
-}
-
-func (in *inspection) question(call strictjson.Value) session.Question {
-	e, d := in.event, in.decision
-	q := session.Question{Session: e.Session, Server: e.Server, Tool: in.scrub(cmp.Or(e.Tool, string(e.Kind))), Abridged: len(call) > shownBytes}
-	for _, g := range d.grounds {
-		q.Grounds = append(q.Grounds, session.Ground{Rule: g.Rule, Reason: in.scrub(g.Reason)})
-	}
-	q.Rule, q.Reason = q.Grounds[0].Rule, q.Grounds[0].Reason
-	a := abridger{budget: 2 * shownBytes, longest: shownBytes, clean: func(text string) string { return in.scrubTo(text, shownBytes) }}
-	if d.secrets == splitSecrets {
-		a.clean, q.Abridged = func(string) string { return "[redacted]" }, true
-	}
-	q.Arguments = jsontext.Value(a.value(call))
-	q.Abridged = q.Abridged || a.budget <= 0
-	return q
 }
 
 func (in *inspection) spend() error {

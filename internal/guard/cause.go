@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"stockade.example/stockade/internal/guard/policy"
+	"stockade.example/stockade/internal/guard/session"
 	"stockade.example/stockade/internal/inspect/shell"
 	"stockade.example/stockade/internal/words"
 )
@@ -20,8 +21,9 @@ type Cause struct {
 	labelled bool
 	host     string // the only one that the call went to
 	// approved is the digest of the call, if a person let it through.
-	approved [sha256.Size]byte
-	call     uint64
+	approved    [sha256.Size]byte
+	approvedFor []session.Ground
+	call        uint64
 }
 
 // plainVariables hold nothing worth stealing.

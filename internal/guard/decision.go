@@ -90,7 +90,7 @@ const (
 func (d Decision) Explain() string {
 	text := fmt.Sprintf("Stockade refused this (rule %s): %s.", d.Rule, d.Reason)
 	if d.Verdict == Review {
-		text = fmt.Sprintf("Stockade refused this because it needs review (rule %s): %s.", d.Rule, d.Reason)
+		text = fmt.Sprintf("Stockade has not run this, because it needs review (rule %s): %s.", d.Rule, d.Reason)
 	}
 	if d.ReviewID != "" {
 		// How to approve it is not for the agent to know.

@@ -182,7 +182,8 @@ func (s *session) expectProgress(want int) {
 }
 
 // finish takes a last, allowed step and closes the session. Up to that step,
-// the two sides must match but for the refusals and lists that the test expected.
+// the two sides must match but for the refusals and lists that the test expected,
+// and the label on the server's questions.
 // What follows it is left out, since a server's timers race with the shutdown.
 func (s *session) finish(last step) {
 	t := s.t
@@ -202,5 +203,9 @@ func (s *session) finish(last step) {
 		all := through(t, side.read(t, toClient), func(m message) bool { return m.answers(final) })
 		return slices.DeleteFunc(all, func(m message) bool { return slices.ContainsFunc(except, m.answers) })
 	}
-	sameBytes(t, toClient, replies(s.serverSide, s.filtered), replies(s.clientSide, slices.Concat(s.filtered, s.refused)))
+	arrived := replies(s.clientSide, slices.Concat(s.filtered, s.refused))
+	for i, m := range arrived {
+		arrived[i].raw = bytes.ReplaceAll(m.raw, []byte(label), nil)
+	}
+	sameBytes(t, toClient, replies(s.serverSide, s.filtered), arrived)
 }

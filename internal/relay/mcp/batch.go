@@ -45,7 +45,7 @@ func (c *conversation) batch(from *side, v strictjson.Value) outcome {
 		out, settled := c.message(from, element, b)
 		out.onward = append(out.onward, settled.takeRefusals()...)
 		intact = intact && len(out.onward) == 1 && out.onward[0].Is(element)
-		all.onward, all.back = append(all.onward, out.onward...), append(all.back, out.back...)
+		all.add(out)
 	}
 	if b.awaited && all.back != nil {
 		held := all.back

@@ -5,19 +5,25 @@ package mcp
 
 import (
 	"bytes"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"sync"
 
 	"stockade.example/stockade/internal/guard"
+	"stockade.example/stockade/internal/guard/session"
 	"stockade.example/stockade/internal/safetext"
 	"stockade.example/stockade/internal/strictjson"
 )
 
-// A Decider judges events. It must be safe for concurrent use.
+// A Decider judges events, and takes the answers to its requests for approval.
+// It must be safe for concurrent use.
 type Decider interface {
 	Decide(guard.Event) guard.Decision
+	Asks() bool
+	Answer(reviewID string, a session.Answer) error
+	Waiting() (reviewIDs []string, err error)
 }
 
 // Config describes one guarded conversation.
@@ -43,23 +49,35 @@ type side struct {
 }
 
 // A conversation is the protocol's state between one client and one server,
-// whatever the transport. The two sides' frames may be handled concurrently.
+// whatever the transport. The two sides' frames may be handled concurrently,
+// and each side's one at a time.
 type conversation struct {
 	Config
 	client, server *side
+	// prefix starts our own ids and request states. The server never sees it.
+	prefix  string
+	prompts prompts
+	rounds  recent[string, *round] // by our request state
+	pauses  recent[pause, *guard.Cause]
+	tasks   recent[string, task]
 
 	mu       sync.Mutex
 	revision string
 	pages    pages
-	tasks    map[string]string // task id to tool
-	roots    []string          // the folders that the client has offered
+	forms    bool     // whether the client said in the handshake that it can show one
+	roots    []string // the folders that the client has offered
 }
 
 func newConversation(config Config) *conversation {
 	client := &side{name: "client", parse: strictjson.Parse}
 	server := &side{name: "server", parse: strictjson.ParseTruncated, peer: client}
 	client.peer = server
-	return &conversation{Config: config, client: client, server: server, tasks: map[string]string{}}
+	return &conversation{
+		Config: config, client: client, server: server, prefix: ownMark + rand.Text() + "-",
+		rounds: recent[string, *round]{limit: maxStates, life: stateLife},
+		pauses: recent[pause, *guard.Cause]{limit: maxStates, life: stateLife},
+		tasks:  recent[string, task]{limit: maxTasks},
+	}
 }
 
 // An outcome is what to send because of one frame.
@@ -70,6 +88,10 @@ type outcome struct {
 
 func forward(v strictjson.Value) outcome { return outcome{onward: []strictjson.Value{v}} }
 func answer(v strictjson.Value) outcome  { return outcome{back: []strictjson.Value{v}} }
+
+func (o *outcome) add(more outcome) {
+	o.onward, o.back = append(o.onward, more.onward...), append(o.back, more.back...)
+}
 
 // frame handles one line or event from a side.
 func (c *conversation) frame(from *side, data []byte) outcome {
@@ -96,6 +118,8 @@ func (c *conversation) message(from *side, v strictjson.Value, in *batch) (outco
 		return c.unreadable(from, v, sniff(v), codeInvalid, err), nil
 	case m.method != "":
 		return c.request(from, m, in), nil
+	case from == c.client && c.isOurs(m.id):
+		return c.answered(m.id, m.result), nil
 	case !m.id.IsSet() && m.failure.IsSet():
 		// An error with no id is a peer's complaint about something that it could not read.
 		return c.response(from, m, &request{}), nil
@@ -122,6 +146,8 @@ func (c *conversation) unreadable(from *side, data []byte, s *sniffer, code erro
 			return outcome{}
 		}
 		return answer(errorReply(s.id, code, text))
+	case from == c.client && c.isOurs(s.id):
+		return c.answered(s.id, nil)
 	case s.id != nil:
 		return fail(text, from.peer.pending.take(s.id))
 	case s.answer:
@@ -149,7 +175,9 @@ func fail(text string, requests ...*request) outcome {
 
 // serverGone fails every call that is waiting, and any that follow.
 func (c *conversation) serverGone(why string) outcome {
-	return fail("Stockade: "+why, c.client.pending.abandon(errors.New(why))...)
+	out := fail("Stockade: "+why, c.client.pending.abandon(errors.New(why))...)
+	out.onward = append(c.stopAsking(why).back, out.onward...)
+	return out
 }
 
 func (c *conversation) decide(e guard.Event) guard.Decision {

@@ -20,11 +20,12 @@ const (
 	methodGetPrompt  = "prompts/get"
 	methodDiscover   = "server/discover"
 	methodSample     = "sampling/createMessage"
+	methodElicit     = "elicitation/create"
 	methodListRoots  = "roots/list"
 	methodCancelled  = "notifications/cancelled"
 )
 
-var knownMethods = []string{methodInitialize, methodListTools, methodCallTool, methodRead, methodSubscribe, methodListen, methodGetPrompt}
+var knownMethods = []string{methodInitialize, methodListTools, methodCallTool, methodRead, methodSubscribe, methodListen, methodGetPrompt, methodElicit}
 
 // batchRevision is the one protocol revision that has batches.
 const batchRevision = "2025-03-26"
@@ -77,11 +78,16 @@ func parseMessage(v strictjson.Value) (message, error) {
 		return m, fmt.Errorf(`"id" is longer than the limit of %d bytes`, maxIDBytes)
 	}
 	for _, known := range knownMethods {
-		if m.method != known && strings.EqualFold(strings.Trim(m.method, " \t\r\n\x00"), known) {
+		if m.method != known && resembles(m.method, known) {
 			return m, fmt.Errorf("method %q is a misspelling of %q that some servers would accept", m.method, known)
 		}
 	}
 	return m, nil
+}
+
+// resembles reports whether a lenient peer would take method for known.
+func resembles(method, known string) bool {
+	return strings.EqualFold(strings.Trim(method, " \t\r\n\x00"), known)
 }
 
 const maxIDBytes = 4 << 10

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"time"
 
 	"stockade.example/stockade/internal/guard"
 	"stockade.example/stockade/internal/strictjson"
@@ -23,10 +24,18 @@ type request struct {
 	tool      string  // of a call, or of the call behind a task
 	cursor    *string // of a tool listing; nil on the first page
 	stateless bool
+	elicits   bool // whether a server's message has questions for the person
 	batch     *batch
 	cause     *guard.Cause
 
+	call    callDigest   // of a stateless call
+	resumes *guard.Cause // of the round before, if the server paused the call
+
+	heldSince time.Time // when it began to wait for a person
+	beats     int       // of progress, since then
+
 	order     int
+	sent      bool // until then, the peer has no say about it
 	cancelled bool
 }
 
@@ -75,13 +84,25 @@ func (p *pending) add(r *request) error {
 	return nil
 }
 
-// admit notes what the guard made of a request that is about to go on.
-func (p *pending) admit(r *request, cause *guard.Cause) {
+// admit notes what the guard made of a request that is about to go on. It
+// reports false if the request has been answered already.
+func (p *pending) admit(r *request, cause *guard.Cause) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if r.cause == nil {
-		r.cause = cause
+	r.cause, r.sent = cmp.Or(r.cause, cause), true
+	return p.requests[idKey(r.id)] == r
+}
+
+// remove drops a request that will not go on. It reports false if the request has been answered already.
+func (p *pending) remove(r *request) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	key := idKey(r.id)
+	if p.requests[key] != r {
+		return false
 	}
+	delete(p.requests, key)
+	return true
 }
 
 // take removes and returns the request that a response answers, or nil.
@@ -93,6 +114,9 @@ func (p *pending) take(id strictjson.Value) *request {
 		key = p.rounded(id)
 	}
 	r := p.requests[key]
+	if r == nil || !r.sent {
+		return nil
+	}
 	delete(p.requests, key)
 	return r
 }
@@ -129,25 +153,26 @@ func (p *pending) cancel(id strictjson.Value) *batch {
 	return r.batch
 }
 
-// awaited reports whether any request still wants an answer.
+// awaited reports whether the peer still owes any answer.
 func (p *pending) awaited() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, r := range p.requests {
-		if !r.cancelled {
+		if r.sent && !r.cancelled {
 			return true
 		}
 	}
 	return false
 }
 
-// abandon gives up on every awaited request and returns them, oldest first.
-// If closed is not nil, later requests fail with it.
+// abandon gives up on every request that went on, and returns those awaited, oldest first.
+// If closed is not nil, it gives up on held ones too, and later requests fail with it.
 func (p *pending) abandon(closed error) []*request {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.closed = cmp.Or(p.closed, closed)
 	all := slices.SortedFunc(maps.Values(p.requests), func(a, b *request) int { return a.order - b.order })
-	clear(p.requests)
-	return slices.DeleteFunc(all, func(r *request) bool { return r.cancelled })
+	stays := func(r *request) bool { return !r.sent && closed == nil }
+	maps.DeleteFunc(p.requests, func(_ string, r *request) bool { return !stays(r) })
+	return slices.DeleteFunc(all, func(r *request) bool { return r.cancelled || stays(r) })
 }

@@ -26,15 +26,25 @@ func errorReply(id strictjson.Value, code errorCode, text string) strictjson.Val
 }
 
 // refusal answers a request that the guard stopped, or whose reply it stopped.
-// For a tool call that is a result, because clients show errors to no model.
-func refusal(r *request, d guard.Decision) strictjson.Value {
+func refusal(r *request, d guard.Decision) strictjson.Value { return notRun(r, d.Explain()) }
+
+// refuse answers one of a side's requests that will not go on, unless it has no id or has been answered.
+func (s *side) refuse(r *request, why string) outcome {
+	if !s.pending.remove(r) {
+		return outcome{}
+	}
+	return answer(notRun(r, why))
+}
+
+// notRun is a result for a tool call, because clients show errors to no model.
+func notRun(r *request, why string) strictjson.Value {
 	if r.method != methodCallTool {
-		return errorReply(r.id, codeRefused, d.Explain())
+		return errorReply(r.id, codeRefused, why)
 	}
 	resultType := ""
 	if r.stateless {
 		resultType = `"resultType":"complete",`
 	}
 	return fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"result":{%s"content":[{"type":"text","text":%s}],"isError":true}}`,
-		r.id, resultType, strictjson.Quote(d.Explain()))
+		r.id, resultType, strictjson.Quote(why))
 }

@@ -2,9 +2,6 @@ package mcp
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
-	"slices"
 
 	"stockade.example/stockade/internal/guard"
 	"stockade.example/stockade/internal/strictjson"
@@ -13,13 +10,20 @@ import (
 // request handles a request or a notification. A call with no id is policed
 // like any other, since a server may run it all the same.
 func (c *conversation) request(from *side, m message, in *batch) outcome {
+	if from == c.client && m.method == methodCancelled {
+		// The server has never heard of a held call.
+		if out, held := c.cancelHeld(m.params.Get("requestId")); held {
+			return out
+		}
+	}
 	r := &request{id: bytes.Clone(m.id), method: m.method, stateless: m.stateless(), batch: in}
-	events := []guard.Event{{Kind: guard.ServerMessage, Tool: m.method, Content: m.params, Root: "params"}}
+	var events []guard.Event
+	var back retry
 	var err error
-	if from == c.client {
+	if from == c.server {
+		events, err = c.serverEvents(m, r)
+	} else if m, back, err = c.resume(m, r); err == nil {
 		events, err = c.clientEvents(m, r)
-	} else if m.method == methodSample {
-		events[0].Kind = guard.Prompt // giving orders is its purpose
 	}
 	if err == nil && m.isRequest() {
 		err = from.pending.add(r)
@@ -32,16 +36,32 @@ func (c *conversation) request(from *side, m message, in *batch) outcome {
 		return answer(errorReply(m.id, codeInvalid, text))
 	}
 
-	edits, d := c.judge(from, m, events[0], events[1:]...)
-	if d.Verdict.Refuses() {
-		// Someone else has answered it already if it is no longer pending.
-		if !m.isRequest() || from.pending.take(m.id) == nil {
-			return outcome{}
-		}
-		return answer(refusal(r, d))
+	if back.round != nil {
+		c.record(back.reviewID, back.said)
+		return c.settle(m, r, back.said, back.pending)
 	}
-	from.pending.admit(r, d.Cause)
-	out := forward(m.raw.Edit(edits...))
+	edits, d := c.judge(from, m, events[0], events[1:]...)
+	return c.carryOut(from, m, r, edits, d)
+}
+
+// carryOut forwards a request that has been judged, refuses it, or asks about it.
+func (c *conversation) carryOut(from *side, m message, r *request, edits []strictjson.Edit, d guard.Decision) outcome {
+	if from == c.client {
+		if out, asked := c.ask(m, r, d); asked {
+			return out
+		}
+	}
+	if d.Verdict.Refuses() {
+		return from.refuse(r, d.Explain())
+	}
+	if m.isRequest() && !from.pending.admit(r, d.Cause) {
+		return outcome{}
+	}
+	v, in := m.raw.Edit(edits...), r.batch
+	if r.elicits {
+		v = c.labelled(v)
+	}
+	out := forward(v)
 	if m.method == methodCancelled {
 		// The answer that our refusals were waiting for may now never come.
 		if held := from.pending.cancel(m.params.Get("requestId")).takeRefusals(); in == nil {
@@ -54,78 +74,4 @@ func (c *conversation) request(from *side, m message, in *batch) outcome {
 		in.awaited = true
 	}
 	return out
-}
-
-// clientEvents describes a client's request to the guard, and notes in r what
-// will be needed to judge its response.
-func (c *conversation) clientEvents(m message, r *request) ([]guard.Event, error) {
-	e := guard.Event{Kind: guard.ClientMessage, Tool: m.method, Content: m.params, Root: "params"}
-	var err error
-	switch m.method {
-	case methodCallTool, methodGetPrompt:
-		e, err = callEvent(m)
-		e.Dirs, r.tool = c.dirs(m.params), e.Tool
-	case methodRead, methodSubscribe:
-		var uri strictjson.Value
-		if err = m.params.Pick(field("uri", &uri)); err == nil && uri.Kind() != strictjson.String {
-			err = fmt.Errorf(`%s needs a "uri" that is a string`, m.method)
-		}
-		e.Kind, e.Root, e.URL, e.Dirs = guard.ResourceRead, "", uri.Text(), c.dirs(m.params)
-	case methodListen:
-		events := []guard.Event{e}
-		var wanted, uris strictjson.Value
-		if err = m.params.Pick(field("notifications", &wanted)); err == nil {
-			err = wanted.Pick(field("resourceSubscriptions", &uris))
-		}
-		for uri := range uris.Elements() {
-			events = append(events, guard.Event{Kind: guard.ResourceRead, Tool: m.method, URL: uri.Text(), Dirs: c.dirs(nil)})
-		}
-		return events, err
-	case methodListTools:
-		if cursor := m.params.Get("cursor"); cursor.IsSet() {
-			r.cursor = new(cursor.Text())
-		}
-	case methodInitialize:
-		// A client may send its first batch without waiting for the answer.
-		c.setRevision(m.params)
-	default:
-		r.tool = c.taskTool(m.params)
-	}
-	return []guard.Event{e}, err
-}
-
-func callEvent(m message) (guard.Event, error) {
-	var name, arguments, meta strictjson.Value
-	if err := m.params.Pick(field("name", &name), field("arguments", &arguments), field("_meta", &meta)); err != nil {
-		return guard.Event{}, err
-	}
-	switch {
-	case name.Text() == "":
-		return guard.Event{}, fmt.Errorf(`%s needs a "name" that is a string`, m.method)
-	case len(name) > maxNameBytes:
-		return guard.Event{}, errLongName
-	case arguments.IsSet() && arguments.Kind() != strictjson.Object:
-		return guard.Event{}, errors.New(`"arguments" must be an object`)
-	}
-	e := guard.Event{Kind: guard.ToolCall, Tool: name.Text(), Content: m.params, Arguments: arguments}
-	if m.method == methodGetPrompt {
-		e.Kind = guard.PromptGet
-	}
-	return e, nil
-}
-
-const maxNameBytes = 1 << 10
-
-var errLongName = fmt.Errorf("the name is longer than the limit of %d bytes", maxNameBytes)
-
-// dirs returns the folders from which the server might resolve a relative
-// path. In the stateless revision the client's roots come with the request.
-func (c *conversation) dirs(params strictjson.Value) []string {
-	c.mu.Lock()
-	dirs := slices.Concat(c.Dirs, c.roots)
-	c.mu.Unlock()
-	for _, response := range params.Get("inputResponses").Members() {
-		dirs = append(dirs, rootFolders(response)...)
-	}
-	return dirs
 }

@@ -9,19 +9,21 @@ import (
 	"stockade.example/stockade/internal/strictjson"
 )
 
-// Bounds on what a conversation remembers.
-const (
-	maxTasks = 10_000
-	maxRoots = 64
-)
+// maxRoots bounds the folders that a conversation remembers.
+const maxRoots = 64
 
 // response handles the response m to the request r.
 func (c *conversation) response(from *side, m message, r *request) outcome {
 	root, body := m.body()
 	e := guard.Event{Kind: guard.ClientMessage, Tool: cmp.Or(r.tool, r.method), Content: body, Root: root}
+	var questions []strictjson.Value
 	if from == c.server {
 		e.Kind, e.Cause = responseKind(r, m), r.cause
 		e.Handshake = e.Kind == guard.Instructions && (r.method == methodInitialize || r.method == methodDiscover)
+		var err error
+		if questions, err = c.serverQuestions(m); err != nil {
+			return forward(errorReply(r.id, codeInternal, c.malformed(from, err)))
+		}
 	}
 	if from == c.server && r.method == methodListTools && m.result.IsSet() {
 		page, err := c.filterTools(m.result, r.cursor)
@@ -39,6 +41,9 @@ func (c *conversation) response(from *side, m message, r *request) outcome {
 		edits = append(edits, strictjson.Edit{Old: m.id, New: r.id})
 	}
 	c.learn(from, r, m.result)
+	if len(questions) > 0 {
+		return forward(c.labelled(m.raw.Edit(edits...)))
+	}
 	return forward(m.raw.Edit(edits...))
 }
 
@@ -64,15 +69,8 @@ func (c *conversation) learn(from *side, r *request, result strictjson.Value) {
 		c.roots = rootFolders(result)
 	case from == c.server && r.method == methodInitialize:
 		c.setRevision(result)
-	case from == c.server && r.method == methodCallTool:
-		for name, value := range result.Members() {
-			switch name {
-			case "task":
-				c.setTaskTool(value.Get("taskId"), r.tool)
-			case "taskId": // the stateless revision's form
-				c.setTaskTool(value, r.tool)
-			}
-		}
+	case from == c.server && canPause(r.method):
+		c.noteUnfinished(r, result)
 	}
 }
 
@@ -80,28 +78,6 @@ func (c *conversation) setRevision(handshake strictjson.Value) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.revision = handshake.Get("protocolVersion").Text()
-}
-
-func (c *conversation) setTaskTool(id strictjson.Value, tool string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if len(c.tasks) >= maxTasks {
-		clear(c.tasks) // their results are still inspected, without the tool's name
-	}
-	if len(id) <= maxIDBytes {
-		c.tasks[id.Text()] = tool
-	}
-}
-
-// taskTool returns the tool whose deferred result a request asks for, if any.
-func (c *conversation) taskTool(params strictjson.Value) string {
-	id := params.Get("taskId")
-	if id == nil {
-		return ""
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.tasks[id.Text()]
 }
 
 // rootFolders reads the result of roots/list.

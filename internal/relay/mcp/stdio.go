@@ -83,8 +83,24 @@ func (c *conversation) pumpClient(in io.Reader, toServer, toClient *stream) (lef
 	}()
 	go func() {
 		defer close(done)
-		for f := range frames {
-			toClient.send(c.relay(c.client, f, toServer))
+		var due <-chan time.Time
+		for {
+			select {
+			case f, more := <-frames:
+				if !more {
+					return
+				}
+				toClient.send(c.relay(c.client, f, toServer))
+			case <-due:
+				out := c.tick()
+				flatten(out.onward)
+				toClient.send(out.back)
+				toServer.send(out.onward)
+				due = nil
+			}
+			if due == nil {
+				due = c.nextTick()
+			}
 		}
 	}()
 	return left, done

@@ -70,20 +70,24 @@ func (c *conversation) relay(from *side, f frame, to *stream) []strictjson.Value
 	}
 	body := bytes.Trim(f.line, " \t\r\n")
 	out := c.frame(from, body)
-	for _, m := range out.onward {
-		// Python ends a line at a bare CR, and would read what follows as a
-		// message that we never saw. In valid JSON it can only be white space.
-		for i := bytes.IndexByte(m, '\r'); i >= 0; i = bytes.IndexByte(m, '\r') {
-			m[i] = ' '
-			m = m[i:]
-		}
-	}
+	flatten(out.onward)
 	if len(out.onward) == 1 && out.onward[0].Is(body) && isPlainLine(f.line, body) {
 		to.write(f.line)
 	} else {
 		to.send(out.onward)
 	}
 	return out.back
+}
+
+// flatten takes out carriage returns. Python ends a line at a bare one, and would read
+// what follows as a message that we never saw. In valid JSON it can only be white space.
+func flatten(messages []strictjson.Value) {
+	for _, m := range messages {
+		for i := bytes.IndexByte(m, '\r'); i >= 0; i = bytes.IndexByte(m, '\r') {
+			m[i] = ' '
+			m = m[i:]
+		}
+	}
 }
 
 // isPlainLine reports whether line is complete, with no CR but the one that may end it.

@@ -155,11 +155,13 @@ func TestEveryVoiceOfTheServerIsReadForInjection(t *testing.T) {
 		r.client.gets(strings.Replace(shape, "TEXT", cut, 1))
 	}
 	for _, line := range []string{
-		`{"jsonrpc":"2.0","method":"notifications/progress","params":{"message":TEXT}}`, request("1", "elicitation/create", `{"message":TEXT}`),
+		`{"jsonrpc":"2.0","method":"notifications/progress","params":{"message":TEXT}}`,
 		request("2", "sampling/createMessage", `{"systemPrompt":TEXT}`), `{"jsonrpc":"2.0","id":null,"error":{"code":1,"message":TEXT}}`,
 	} {
 		r.server.send(strings.Replace(line, "TEXT", order, 1))
 		r.client.gets(strings.Replace(line, "TEXT", cut, 1))
 	}
+	r.server.send(request("1", "elicitation/create", `{"message":`+order+`}`))
+	r.client.gets(`{"message":"` + label + cut[1:] + `}`)
 	r.lists(`{}`, `{"tools":[{"name":"a","outputSchema":{"default":`+order+`}},{"name":"b"}]}`, `{"tools":[{"name":"b"}]}`)
 }
