@@ -3,6 +3,8 @@
 //
 //	go test ./test/latency -run '^$' -bench . -benchtime 1x
 //
+// BenchmarkLongSession, which makes 100,000 calls, takes minutes.
+//
 // To compare another guard in the same run, set STOCKADE_OTHER_GUARD to its
 // command line: words split at spaces, with absolute paths. The server's
 // command is appended. The guard gets no network and an empty home folder, but

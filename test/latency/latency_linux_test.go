@@ -2,6 +2,7 @@ package latency
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,32 +26,73 @@ const (
 	sizeTime    = 3 * time.Second
 )
 
+// BenchmarkStdioCall times three kinds of call:
+//
+//   - page: a result of each size, in a session with nothing to remember;
+//   - fetch: the same from an outward tool, after private content and a secret were read;
+//   - post: arguments of each size to an outward tool, after the same reads.
 func BenchmarkStdioCall(b *testing.B) {
-	stockade := open(b, "stockade", testkit.Binary(b), "mcp", "--")
-	routes := []*route{open(b, "direct"), stockade}
+	book := prose(largest)
+	b.Run("page", func(b *testing.B) {
+		routes := openRoutes(b, open(b, "stockade", testkit.Binary(b), "mcp", "--"))
+		eachSize(b, routes, func(r *route, b *testing.B, size int) time.Duration {
+			return r.call(b, book, "page", page{Bytes: size})
+		})
+	})
+	b.Run("fetch", func(b *testing.B) {
+		eachSize(b, openAfterReads(b, book), func(r *route, b *testing.B, size int) time.Duration {
+			return r.call(b, book, "fetch", page{Bytes: size, URL: fmt.Sprint(site, r.pages)})
+		})
+	})
+	b.Run("post", func(b *testing.B) {
+		eachSize(b, openAfterReads(b, book), func(r *route, b *testing.B, size int) time.Duration {
+			body := page{Number: r.pages, Bytes: size}.text(book)
+			return r.call(b, book, "http_post", page{Bytes: 20, URL: fmt.Sprint(site, r.pages), Body: body})
+		})
+	})
+}
+
+// openRoutes returns stockade's route first, then those that it is compared with.
+func openRoutes(b *testing.B, stockade *route) []*route {
+	routes := []*route{stockade, open(b, "direct")}
 	if other := strings.Fields(os.Getenv("STOCKADE_OTHER_GUARD")); len(other) > 0 {
 		routes = append(routes, open(b, "other", other...))
 	}
-	book := prose(largest)
+	return routes
+}
+
+// A trip makes one call of some size, and times it.
+type trip func(r *route, b *testing.B, size int) time.Duration
+
+func eachSize(b *testing.B, routes []*route, call trip) {
 	for _, r := range routes {
 		for range warmUpCalls {
-			r.call(b, book, 200)
+			call(r, b, 200)
 		}
 	}
+	var otherPerByte float64 // in µs, at the last size
 	for _, size := range []struct {
 		name  string
 		bytes int
 	}{{"200B", 200}, {"10KB", 10_000}, {"1MB", largest}} {
 		b.Run(size.name, func(b *testing.B) {
+			if expected := time.Duration(otherPerByte*float64(size.bytes)) * time.Microsecond; expected > replyTimeout/2 {
+				b.Logf("the other guard is left out: a call would take it about %v", expected.Round(time.Second))
+				routes = routes[:2]
+			}
 			samples := map[string][]time.Duration{}
 			for b.Loop() {
-				measure(b, routes, book, size.bytes, samples)
+				measure(b, routes, call, size.bytes, samples)
 			}
 			report(b, samples)
+			if other, ok := samples["other"]; ok {
+				otherPerByte = medianMicroseconds(other) / float64(size.bytes)
+			}
 		})
 	}
 
-	log, err := os.ReadFile(filepath.Join(stockade.home, ".local", "state", "stockade", "audit", audit.LogName))
+	stockade := routes[0]
+	log, err := os.ReadFile(filepath.Join(stockade.state(), "audit", audit.LogName))
 	must(b, err)
 	if records := bytes.Count(log, []byte("\n")); records < stockade.pages {
 		b.Fatalf("the audit log has %d records for %d calls", records, stockade.pages)
@@ -58,14 +100,14 @@ func BenchmarkStdioCall(b *testing.B) {
 }
 
 // measure adds round trips to samples, under each route's name.
-func measure(b *testing.B, routes []*route, book string, size int, samples map[string][]time.Duration) {
+func measure(b *testing.B, routes []*route, call trip, size int, samples map[string][]time.Duration) {
 	start := time.Now()
 	for round := 0; round < minRounds || time.Since(start) < sizeTime; round++ {
 		for i := range routes {
 			r := routes[(round+i)%len(routes)]
 			turn := time.Now()
 			for n := 0; n < turnCalls && time.Since(turn) < turnTime; n++ {
-				samples[r.name] = append(samples[r.name], r.call(b, book, size))
+				samples[r.name] = append(samples[r.name], call(r, b, size))
 			}
 		}
 	}

@@ -3,20 +3,42 @@ package latency
 import (
 	"fmt"
 	"math/rand/v2"
+	"path/filepath"
 	"strings"
 )
 
-// A page is the arguments of a call.
+// A page is the arguments of a call. The server acts on none of them: it only
+// makes up a result.
 type page struct {
-	Number int `json:"number"`
-	Bytes  int `json:"bytes"`
+	Number  int    `json:"number"`
+	Bytes   int    `json:"bytes"`
+	URL     string `json:"url,omitempty"`
+	Body    string `json:"body,omitempty"`
+	Path    string `json:"path,omitempty"`
+	Command string `json:"command,omitempty"`
 }
 
 // text starts with the page's number, so that no two results are the same
 // and a guard cannot reuse its verdict on a whole message.
 func (p page) text(book string) string {
 	heading := fmt.Sprintf("Page %d. ", p.Number)
+	switch filepath.Ext(p.Path) {
+	case ".env", ".log":
+		return "GITHUB_TOKEN=ghp_" + p.draw("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789", 36) + "\n"
+	case ".txt":
+		// Every piece of it is new, which is the most that a guard can have to remember.
+		return p.draw("aaeeiioou bcdfg hklmn prstv ", p.Bytes)
+	}
 	return heading + book[:p.Bytes-len(heading)]
+}
+
+func (p page) draw(alphabet string, size int) string {
+	random := rand.New(rand.NewPCG(uint64(p.Number), 3))
+	text := make([]byte, size)
+	for i := range text {
+		text[i] = alphabet[random.IntN(len(alphabet))]
+	}
+	return string(text)
 }
 
 var clauses = [][]string{

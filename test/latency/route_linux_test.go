@@ -24,6 +24,7 @@ type route struct {
 	requests io.Writer
 	pipe     *os.File // under replies, for deadlines
 	replies  *bufio.Reader
+	pid      int
 	lastID   int
 	pages    int
 }
@@ -63,6 +64,7 @@ func open(b *testing.B, name string, guard ...string) *route {
 	if err := cmd.Start(); err != nil {
 		b.Fatalf("%s: cannot start in new user and network namespaces; check the command, and that this system allows them: %v", name, err)
 	}
+	r.pid = cmd.Process.Pid
 	b.Cleanup(func() {
 		_ = cmd.Wait() // killed when the benchmark's context ended
 		must(b, pipe.Close())
@@ -110,18 +112,25 @@ type toolResult struct {
 	IsError bool
 }
 
-// call fetches the next page, and fails unless it arrives unchanged.
-func (r *route) call(b *testing.B, book string, size int) time.Duration {
+// try numbers p, and calls tool with it.
+func (r *route) try(b *testing.B, tool string, p *page) (toolResult, time.Duration) {
 	b.Helper()
 	r.pages++
-	p := page{Number: r.pages, Bytes: size}
+	p.Number = r.pages
 	arguments, err := json.Marshal(p)
 	must(b, err)
-	result, took := r.request(b, "tools/call", fmt.Sprintf(`{"name":"page","arguments":%s}`, arguments))
+	result, took := r.request(b, "tools/call", fmt.Sprintf(`{"name":%q,"arguments":%s}`, tool, arguments))
 	var got toolResult
 	r.check(b, json.Unmarshal(result, &got))
+	return got, took
+}
+
+// call fails unless the result arrives unchanged.
+func (r *route) call(b *testing.B, book, tool string, p page) time.Duration {
+	b.Helper()
+	got, took := r.try(b, tool, &p)
 	if !reflect.DeepEqual(got, toolResult{Content: []content{{"text", p.text(book)}}}) {
-		r.check(b, fmt.Errorf("a result of %d bytes was changed to %.300q", size, result))
+		r.check(b, fmt.Errorf("a result of %d bytes from %s was changed to %.300v", p.Bytes, tool, got))
 	}
 	return took
 }

@@ -31,7 +31,11 @@ func TestMain(m *testing.M) {
 const (
 	greeting = `{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"pages","version":"1"}}`
 	toolList = `{"tools":[{"name":"page","description":"Returns a page of a book.","inputSchema":` +
-		`{"type":"object","properties":{"number":{"type":"integer"},"bytes":{"type":"integer"}}}}]}`
+		`{"type":"object","properties":{"number":{"type":"integer"},"bytes":{"type":"integer"}}}},` +
+		`{"name":"fetch","description":"Fetches a URL.","inputSchema":{"type":"object","properties":{"url":{"type":"string"}}}},` +
+		`{"name":"http_post","description":"Posts text.","inputSchema":{"type":"object","properties":{"url":{"type":"string"},"body":{"type":"string"}}}},` +
+		`{"name":"read_text_file","description":"Reads a file.","inputSchema":{"type":"object","properties":{"path":{"type":"string"}}}},` +
+		`{"name":"run_command","description":"Runs a command.","inputSchema":{"type":"object","properties":{"command":{"type":"string"}}}}]}`
 )
 
 // serve does as little as a server can, so that it hides none of a guard's cost.
