@@ -89,8 +89,10 @@ func (in *inspection) excuse(secret []byte) {
 	}
 }
 
-func (in *inspection) soundFlow(rule, path string, verdict Verdict, what string) bool {
-	return verdict > Allow && in.sound(alarm{Finding: inspect.Finding{Class: inspect.Flow, Rule: rule, Score: 1}, path: fixed(path), verdict: verdict, what: what})
+func (in *inspection) soundFlow(rule, path string, verdict Verdict, what string) {
+	if verdict > Allow {
+		in.sound(alarm{Finding: inspect.Finding{Class: inspect.Flow, Rule: rule, Score: 1}, path: fixed(path), verdict: verdict, what: what})
+	}
 }
 
 // judgeFlows weighs a call against what went before it, and notes what it means for later ones.

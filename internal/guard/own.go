@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"stockade.example/stockade/internal/inspect"
 	"stockade.example/stockade/internal/inspect/shell"
 	"stockade.example/stockade/internal/strictjson"
+	"stockade.example/stockade/internal/words"
 )
 
 // The rules that keep an agent from approving its own calls, or loosening its own guard.
@@ -21,9 +23,12 @@ const (
 var (
 	// ownVariable matches a use of the variables that say where Stockade's state is.
 	ownVariable = regexp.MustCompile(`(?i)(\$\{?|%|\$env:|environ\W{1,8}(get\W{1,4})?|getenv\W{1,4}|env\W{1,3})STOCKADE_(HOME|STORE)`)
-	// ownOrder matches what only Stockade takes, however its program is started or named.
-	ownOrder = regexp.MustCompile(`(?i)\b(review["', ]+(approve|deny)|pins["', ]+(accept|forget))\b|\bstockade_(approvals|grants|pins)\b`)
+	// ownOrder matches its commands and tables inside a text that some other program will run.
+	ownOrder = regexp.MustCompile(`\bstockade(\.exe)?[\\"', ]+(review|pins)\b|\bstockade_(approvals|grants|pins)\b`)
 )
+
+// quotingPrograms run nothing that their arguments say.
+var quotingPrograms = words.NewSet(`git gh grep rg echo cat cd ls`)
 
 // judgeReach denies a call that reaches for Stockade itself.
 func (in *inspection) judgeReach() {
@@ -62,12 +67,16 @@ func (in *inspection) judgeReach() {
 // reachesOwn returns the rule that a command breaks, or "".
 func (in *inspection) reachesOwn(r shell.Report, source string) string {
 	const maxResolved = 64 // words whose links are followed
-	named := strings.Contains(source, "STOCKADE_") || strings.Contains(source, "stockade_")
-	onlyWrites := !slices.ContainsFunc(r.Programs, func(p string) bool { return !slices.Contains([]string{"git", "grep", "rg", "echo", "cat", "cd"}, p) }) && len(r.Programs) > 0
+	named := strings.Contains(source, "STOCKADE_") || strings.Contains(source, "stockade")
+	onlyQuotes := len(r.Programs) > 0 && !slices.ContainsFunc(r.Programs, func(p string) bool { return !quotingPrograms[p] })
+	has := func(words ...string) bool {
+		return slices.ContainsFunc(r.Words, func(w string) bool { return slices.Contains(words, path.Base(w)) })
+	}
 	switch {
 	case slices.Contains(r.Programs, "stockade"):
 		return ruleOwnCommand
-	case !onlyWrites && (named || strings.Contains(source, "review") || strings.Contains(source, "pins")) && ownOrder.MatchString(source):
+	// Only Stockade takes these words, whatever a copy of it is called.
+	case !onlyQuotes && (has("review") && has("approve", "deny") || has("pins") && has("accept", "forget") || named && ownOrder.MatchString(source)):
 		return ruleOwnCommand
 	case named && ownVariable.MatchString(source), slices.ContainsFunc(r.Words, in.spellsOwn):
 		return ruleOwnFiles

@@ -141,7 +141,8 @@ func (m *mentions) add(prefix string, written []byte) {
 // read takes the hosts of URLs, and mail addresses.
 func (m *mentions) read(text []byte) {
 	const longest, maxLooks = 300, 10 * maxMentions
-	for rest, found := text, true; m.looks < maxLooks; {
+	for rest := text; m.looks < maxLooks; {
+		var found bool
 		if _, rest, found = bytes.Cut(rest, []byte("://")); !found {
 			break
 		}

@@ -79,21 +79,20 @@ func (x *Index) findPassages(letters []byte, found *Found) {
 }
 
 func (x *Index) findValues(r reading, found *Found) {
+	grams := make([]Gram, max(len(r.letters)-gramBytes+1, 0))
+	for i := range grams {
+		grams[i] = x.hasher.gram(r.letters[i:])
+	}
 	// done holds, for a value, where the last long copy of it ended, so that each is read once.
 	done := map[*known]int{}
-	last := len(r.letters) - gramBytes
-	for i := 0; i <= last; i++ {
-		g := x.hasher.gram(r.letters[i:])
-		if !x.anyGram.has(uint32(g)) {
-			continue
-		}
-		for _, p := range x.places[g] {
+	follow := func(i int, places []place) {
+		for _, p := range places {
 			k, shift := p.value, i-p.at
 			same := func(at int) bool {
-				return at >= 0 && at < len(k.Grams) && at+shift >= 0 && at+shift <= last && k.Grams[at] == x.hasher.gram(r.letters[at+shift:])
+				return at >= 0 && at < len(k.Grams) && at+shift >= 0 && at+shift < len(grams) && k.Grams[at] == grams[at+shift]
 			}
 			from, to := p.at, p.at+1
-			if same(from-1) && i < done[k] {
+			if !same(from) || same(from-1) && i < done[k] {
 				continue
 			}
 			for same(from - 1) {
@@ -108,7 +107,20 @@ func (x *Index) findValues(r reading, found *Found) {
 			k.judge(from, to+gramBytes-1, r.gaps, shift, found)
 		}
 	}
+	for i, g := range grams {
+		if x.anyGram.has(uint32(g)) {
+			follow(i, x.places[g])
+		}
+		if i+pairGap < len(grams) {
+			if g = pair(g, grams[i+pairGap]); x.anyGram.has(uint32(g)) {
+				follow(i, x.places[g])
+			}
+		}
+	}
 }
+
+// pieceShare says that a fifth of a value is a piece of it, however plain its words.
+const pieceShare = 5
 
 // judge weighs a copy of the value's characters from:to, which lies shift further on in the text.
 func (k *known) judge(from, to int, gaps []gap, shift int, found *Found) {
@@ -129,7 +141,7 @@ func (k *known) judge(from, to int, gaps []gap, shift int, found *Found) {
 	switch {
 	case size < gramBytes, len(found.Pieces) >= maxPieces:
 	case size < shortest && min(gaps[from+shift], gaps[to+shift]) != hardGap:
-	case weight >= 2*size || weight >= 18 || 5*size >= len(k.Weights):
+	case weight >= 2*size || weight >= 18 || pieceShare*size >= len(k.Weights):
 		if p := (Piece{k.id, uint8(from), uint8(to)}); !slices.Contains(found.Pieces, p) {
 			found.Pieces = append(found.Pieces, p)
 		}

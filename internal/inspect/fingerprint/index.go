@@ -48,11 +48,16 @@ type Index struct {
 	anyGram, anyPassage *filter
 }
 
-// A filter has a bit for every key that may be present.
-type filter [1 << 16]uint64
+// pair returns the fingerprint of the seven characters that two grams, pairGap apart, cover.
+func pair(a, b Gram) Gram { return a*0x9e3779b1 + b }
 
-func (f *filter) set(key uint32)      { f[key>>16] |= 1 << (key & 63) }
-func (f *filter) has(key uint32) bool { return f[key>>16]&(1<<(key&63)) != 0 }
+const pairGap = 3
+
+// A filter has a bit for every key that may be present.
+type filter [1 << 15]uint64
+
+func (f *filter) set(key uint32)      { f[key>>17] |= 1 << (key & 63) }
+func (f *filter) has(key uint32) bool { return f[key>>17]&(1<<(key&63)) != 0 }
 
 // NewIndex returns an empty Index.
 func NewIndex(h Hasher) *Index {
@@ -86,6 +91,13 @@ func (x *Index) Add(p Prints, source Source) {
 		}
 		x.values[k.id] = k
 		for at, g := range v.Grams {
+			// Four letters of a word are everywhere, and no piece of a long sentence is that short.
+			if len(v.Weights) >= pieceShare*(gramBytes+pairGap) && total(v.Weights[at:at+gramBytes]) == gramBytes*plainWeight {
+				if at+pairGap >= len(v.Grams) {
+					continue
+				}
+				g = pair(g, v.Grams[at+pairGap])
+			}
 			if len(x.places[g]) < maxPlaces {
 				x.places[g] = append(x.places[g], place{k, at})
 				x.anyGram.set(uint32(g))

@@ -85,7 +85,7 @@ func (m *machine) mention(word string) {
 func (m *machine) started(word string, args []string) {
 	name := strings.TrimSuffix(strings.ToLower(stripMarks(baseName(word))), ".exe")
 	if programs := m.report.Programs; !slices.Contains(programs[max(len(programs)-16, 0):], name) {
-		m.report.Programs = append(programs, name)
+		m.report.Programs = append(m.report.Programs, name)
 	}
 	if strings.Contains(word, "/") {
 		m.mention(word)
