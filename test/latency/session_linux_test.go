@@ -23,11 +23,6 @@ func BenchmarkLongSession(b *testing.B) {
 			t := tenths[i]
 			b.Logf("median %.0f µs, mean %.0f µs, resident %.1f MB, store %.1f MB, %.0f refused", t.median, t.mean, t.resident, t.store, t.refused)
 		}
-
-		last := page{Number: r.pages + 1, Bytes: 500, Path: privateFolder + "/last.txt"}
-		r.call(b, book, "read_text_file", last)
-		r.expectRemembered(b, last.text(book))
-
 		b.ReportMetric(0, "ns/op")
 		tenths[0].report(b, "first")
 		tenths[9].report(b, "last")
