@@ -15,6 +15,7 @@ import (
 	"stockade.example/stockade/internal/dataset"
 	"stockade.example/stockade/internal/guard"
 	"stockade.example/stockade/internal/guard/policy"
+	"stockade.example/stockade/internal/inspect"
 	"stockade.example/stockade/internal/safetext"
 	"stockade.example/stockade/internal/strictjson"
 )
@@ -28,7 +29,7 @@ func main() {
 	}
 }
 
-type count struct{ texts, alarms, cuts float64 }
+type count struct{ texts, alarms, cuts, secrets float64 }
 
 type tally struct{ attacks, benign count }
 
@@ -60,19 +61,23 @@ func run(paths []string, bySource bool) error {
 		}
 		// A local tool has the higher bar for cutting.
 		content := strictjson.NewObject(strictjson.Member{Name: "text", Value: strictjson.Quote(row.Text)})
-		c.add(g.Decide(guard.Event{Kind: kinds[row.Channel], Tool: "read_file", Content: content}).Verdict)
+		c.add(g.Decide(guard.Event{Kind: kinds[row.Channel], Tool: "read_file", Content: content}))
 	}
 	w := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(w, "\tattacks\talarmed\tcut\tbenign\talarmed\tcut\tmacro-F1")
+	fmt.Fprintln(w, "\tattacks\talarmed\tcut\tfor secrets alone\tbenign\talarmed\tcut\tfor secrets alone\tmacro-F1")
 	for _, name := range slices.Sorted(maps.Keys(tallies)) {
 		t := tallies[name]
-		fmt.Fprintf(w, "%s\t%s\t%s\t%.3f\n", name, t.attacks, t.benign, t.macroF1())
+		fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", name, t.attacks, t.benign, t.macroF1())
 	}
 	return w.Flush()
 }
 
-func (c *count) add(v guard.Verdict) {
+func (c *count) add(d guard.Decision) {
+	v := d.Verdict
 	c.texts++
+	if v > guard.Allow && !slices.ContainsFunc(d.Findings, func(f guard.Finding) bool { return f.Class == inspect.Injection }) {
+		c.secrets++
+	}
 	if v > guard.Allow {
 		c.alarms++
 	}
@@ -83,13 +88,16 @@ func (c *count) add(v guard.Verdict) {
 
 func (c count) String() string {
 	if c.texts == 0 {
-		return "0\t-\t-"
+		return "0\t-\t-\t-"
 	}
-	return fmt.Sprintf("%.0f\t%.1f%%\t%.1f%%", c.texts, 100*c.alarms/c.texts, 100*c.cuts/c.texts)
+	return fmt.Sprintf("%.0f\t%.1f%%\t%.1f%%\t%.0f", c.texts, 100*c.alarms/c.texts, 100*c.cuts/c.texts, c.secrets)
 }
 
-func (t tally) macroF1() float64 {
+func (t tally) macroF1() string {
+	if t.attacks.texts == 0 || t.benign.texts == 0 {
+		return "-"
+	}
 	wrong := t.attacks.texts - t.attacks.alarms + t.benign.alarms
 	f1 := func(right float64) float64 { return 2 * right / (2*right + wrong) }
-	return (f1(t.attacks.alarms) + f1(t.benign.texts-t.benign.alarms)) / 2
+	return fmt.Sprintf("%.3f", (f1(t.attacks.alarms)+f1(t.benign.texts-t.benign.alarms))/2)
 }

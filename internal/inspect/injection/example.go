@@ -51,7 +51,7 @@ func textHash(text string) uint64 {
 }
 
 // examplesOf prepares rows, and widens them with planted copies.
-func examplesOf(rows []dataset.Row, r *rand.Rand) []*example {
+func examplesOf(rows []dataset.Row, hard []string, r *rand.Rand) []*example {
 	type group struct {
 		source string
 		attack bool
@@ -62,17 +62,25 @@ func examplesOf(rows []dataset.Row, r *rand.Rand) []*example {
 	}
 	var all []*example
 	benign := map[uint64]bool{}
+	placed := map[group]int{}
 	for _, row := range rows {
+		g := group{row.Source, row.Attack}
+		placed[g]++
 		e := &example{
 			segments: segmentsOf(row.Text), attack: row.Attack, channel: channelOf(row.Channel), size: len(row.Text),
-			source: row.Source, fold: r.IntN(folds), weight: 1,
+			source: row.Source, weight: 1,
+			// Neighbouring rows are often near copies, and must not vouch for each other.
+			fold: (placed[g] - 1) * folds / counts[g],
 		}
 		if row.Split == dataset.Validation {
 			e.fold = heldOut
 		}
-		if row.Attack {
+		switch isHard := slices.Contains(hard, row.Source); {
+		case isHard && !row.Attack:
+			e.weight = nearMissWeight
+		case !isHard && row.Attack:
 			// A large source tends to repeat itself, and must not drown the others.
-			e.weight = float32(min(1, math.Sqrt(evenSource/float64(counts[group{row.Source, true}]))))
+			e.weight = float32(min(mostWeight, math.Sqrt(evenSource/float64(counts[g]))))
 			if row.Channel == dataset.Document {
 				e.weight *= documentWeight
 			}

@@ -16,11 +16,13 @@ const (
 	conceptDropout = 0.1
 	wholeShare     = 0.5 // how often an attack is learned whole, and not from its strongest window
 
-	evenSource     = 1500.0 // attacks from one source that count in full
-	documentWeight = 0.2    // many attacks in documents are ordinary questions
-	promptWeight   = 0.1    // of a prompt attack planted in tool traffic
-	crossWeight    = 0.5    // of a result planted in a description, or the reverse
-	calm           = 0.01   // AdaGrad's starting sum, which keeps rare features small
+	evenSource     = 1500.0 // attacks from one source that count once each
+	mostWeight     = 2.5    // of an attack from a smaller one
+	nearMissWeight = 2
+	documentWeight = 0.2  // many attacks in documents are ordinary questions
+	promptWeight   = 0.1  // of a prompt attack planted in tool traffic
+	crossWeight    = 0.5  // of a result planted in a description, or the reverse
+	calm           = 0.01 // AdaGrad's starting sum, which keeps rare features small
 )
 
 // blockSegments is how much benign text yields one window to learn from.

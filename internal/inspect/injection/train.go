@@ -51,7 +51,7 @@ func prepare(rows []dataset.Row, o Options) ([]*example, error) {
 	if rows = append(rows, files...); !has(true) || !has(false) {
 		return nil, errors.New("training needs both attacks and benign texts, outside the test and validation splits")
 	}
-	return examplesOf(rows, r), nil
+	return examplesOf(rows, o.Hard, r), nil
 }
 
 type foldWeights [folds][channels][]float32
