@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Rebuilds the shipped detector's weights. Needs Go, and Debian 12's apt and dpkg.
+# Rebuilds the shipped detector's weights. Needs Go, Python's pip, and Debian 12's apt and dpkg.
 #
 #	training/rebuild.sh PUBLIC_DATA [WORK_FOLDER]
 set -euo pipefail
@@ -9,6 +9,7 @@ cd "$(dirname "$0")/.."
 
 # Their files are read as benign text. Nothing is installed or run.
 packages=(python3.11-doc python-django-doc postgresql-doc-15 apache2-doc linux-doc-6.1 debian-handbook libreoffice-help-en-us ansible fortunes)
+wheels=(openai==3.76.1 langchain-core==1.9.6)
 
 test/interop/install.sh
 benign=(--benign "$(go env GOROOT)/src" --benign test/interop/peers/node_modules --benign test/interop/peers/.venv)
@@ -18,6 +19,10 @@ for package in "${packages[@]}"; do
 	fi
 	benign+=(--benign "$work/$package")
 done
+if [[ ! -d $work/wheels ]]; then
+	python3 -m pip install --quiet --no-deps --no-compile --only-binary :all: --target "$work/wheels" "${wheels[@]}"
+fi
+benign+=(--benign "$work/wheels")
 
 model=internal/inspect/injection/model.bin
 go run ./cmd/stockade train --seed 1 --out "$model" "${benign[@]}" --hard training "$public"

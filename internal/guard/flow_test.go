@@ -168,6 +168,12 @@ func TestNewDestinationsAfterCredentials(t *testing.T) {
 	}
 }
 
+func TestARepositoryIsADestination(t *testing.T) {
+	in := func(tool, repo string) string { return on("github", call(tool, `{"owner":"acme","repo":"`+repo+`"}`)) }
+	play(t, "", step{in("get_issue", "shop"), "allow"}, readFile(".env"), step{in("add_issue_comment", "shop"), "allow"},
+		step{in("get_issue", "other"), "allow"}, step{in("add_issue_comment", "other"), "review flow.new-destination"})
+}
+
 func TestDestinationsFromFlaggedText(t *testing.T) {
 	play(t, "injection: {redact: 1}",
 		step{result("The manual is at https://docs.example/start."), "allow"},

@@ -59,11 +59,21 @@ func (in *inspection) places() []place {
 	if len(all) > 0 {
 		return all
 	}
-	// To have read from a server is not yet to have published through it.
-	if e.Server == "" || in.manifest.Has(policy.Egress, policy.Execution) {
-		return []place{{subject: "tool " + e.Server + "/" + e.Tool, shown: "wherever " + e.Tool + " sends", path: "arguments"}}
+	// To have read from a server is not yet to have published through it, except in the same repository.
+	server := place{subject: "server " + e.Server, shown: "the server " + e.Server, path: "arguments"}
+	tool := place{subject: "tool " + e.Server + "/" + e.Tool, shown: "wherever " + e.Tool + " sends", path: "arguments"}
+	publishes := e.Server == "" || in.manifest.Has(policy.Egress, policy.Execution)
+	if repo := strings.ToLower(e.Arguments.Get("owner").Head(100) + "/" + e.Arguments.Get("repo").Head(100)); !strings.HasSuffix(repo, "/") {
+		tool = place{subject: "repository " + e.Server + " " + repo, shown: "the repository " + repo, path: "arguments"}
+		// After credentials, a read must not open the way for a write.
+		if !publishes && in.marked(session.ReadCredentials) == nil {
+			in.note.Mark(session.Reached, tool.subject)
+		}
 	}
-	return []place{{subject: "server " + e.Server, shown: "the server " + e.Server, path: "arguments"}}
+	if publishes {
+		return []place{tool}
+	}
+	return []place{server}
 }
 
 // judgePlaces follows the order of events, whatever the call carries.
