@@ -63,6 +63,8 @@ type Decision struct {
 	Manifest *policy.Manifest `json:"manifest,omitempty"`
 	// Redacted is what must pass in place of the event's Content, if the verdict is Redact.
 	Redacted strictjson.Value `json:"redacted,omitzero"`
+	// Verbatim means that the reply to this request is a model's, which is never changed and need not be judged.
+	Verbatim bool `json:"-"`
 	// ReviewID names the request that a person can answer, if the verdict is Review and one was filed.
 	ReviewID string `json:"review_id,omitempty"`
 	// Question is that request, for a relay that can ask it.

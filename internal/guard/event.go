@@ -1,6 +1,10 @@
 package guard
 
-import "stockade.example/stockade/internal/strictjson"
+import (
+	"net/netip"
+
+	"stockade.example/stockade/internal/strictjson"
+)
 
 // Kind is the kind of an Event.
 type Kind string
@@ -23,6 +27,9 @@ const (
 	Instructions   Kind = "instructions"   // what a server says of itself, its resources and its prompts
 	ServerMessage  Kind = "server_message" // any other protocol message from a server
 )
+
+// Connection is a relay's wish to dial the Address that the host of a URL resolved to.
+const Connection Kind = "connection"
 
 // Malformed is traffic that a relay could not read, and so will not forward.
 const Malformed Kind = "malformed"
@@ -53,6 +60,12 @@ type Event struct {
 	Arguments strictjson.Value
 	// URL is that of a resource or of an HTTP exchange.
 	URL string
+	// Address is that of a Connection.
+	Address netip.Addr
+	// Unread says why some of an HTTP body is not in Content, if some is not.
+	Unread string
+	// Preview marks a request for a tunnel whose own requests will each be judged. It is recorded only if it is denied.
+	Preview bool
 	// Dirs are the folders from which the server might resolve a relative path.
 	Dirs []string
 

@@ -5,6 +5,7 @@ package guard
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"stockade.example/stockade/internal/guard/audit"
 	"stockade.example/stockade/internal/guard/pin"
@@ -29,19 +30,19 @@ type Recorder interface {
 
 // A Guard is safe for concurrent use.
 type Guard struct {
-	policy   *policy.Policy
+	current  atomic.Pointer[policy.Policy]
 	log      Recorder
 	store    *store.Store
 	sessions *session.Sessions
 	// asks is whether there is a person who could answer a request for approval.
 	asks bool
 	// shared is whether the store outlives the guard.
-	shared  bool
-	pins    pin.Book
-	own     []string
-	tools   toolMemory
-	causes  causeMemory
-	secrets *secret.Scanner
+	shared    bool
+	pins      pin.Book
+	alwaysOwn []string
+	tools     toolMemory
+	causes    causeMemory
+	secrets   *secret.Scanner
 }
 
 // Setup is what a guard works with, beside its policy.
@@ -58,7 +59,8 @@ type Setup struct {
 
 // New returns a guard for a policy.
 func New(p *policy.Policy, s Setup) *Guard {
-	g := &Guard{policy: p, log: s.Log, store: s.Store, asks: s.Store != nil, own: slices.Concat(s.Own, p.Files), secrets: secret.NewScanner(s.Environ)}
+	g := &Guard{log: s.Log, store: s.Store, asks: s.Store != nil, alwaysOwn: s.Own, secrets: secret.NewScanner(s.Environ)}
+	g.SetPolicy(p)
 	if g.store == nil {
 		g.store = store.Memory()
 	}
@@ -66,10 +68,17 @@ func New(p *policy.Policy, s Setup) *Guard {
 	return g
 }
 
+// Policy returns the policy in force.
+func (g *Guard) Policy() *policy.Policy { return g.current.Load() }
+
+// SetPolicy puts a policy in force for every later event. What the guard remembers stays.
+func (g *Guard) SetPolicy(p *policy.Policy) { g.current.Store(p) }
+
 // Decide judges an event and records the decision before returning it.
 func (g *Guard) Decide(e Event) Decision {
-	d := g.judge(e)
-	if g.policy.Observe && e.Kind != Malformed {
+	p := g.Policy()
+	d := g.judge(p, e)
+	if p.Observe && e.Kind != Malformed {
 		d.waive("observed, not enforced")
 	}
 	if g.log == nil || !worthRecording(e, d) {
@@ -85,7 +94,7 @@ func (g *Guard) Decide(e Event) Decision {
 // Answer records what a person said to the request that a Decision named.
 func (g *Guard) Answer(reviewID string, a session.Answer) error { return a.Give(g.store, reviewID) }
 
-func (g *Guard) judge(e Event) Decision {
+func (g *Guard) judge(p *policy.Policy, e Event) Decision {
 	d := Decision{Findings: []Finding{}}
 	call := policy.Call{Server: e.Server, Tool: e.Tool, Arguments: e.Arguments, Dirs: e.Dirs}
 	m := policy.Manifest{Known: true, ReadOnly: true}
@@ -97,9 +106,9 @@ func (g *Guard) judge(e Event) Decision {
 		d.raise(Deny, ruleMalformed, e.Fault.Error(), "")
 	case ToolCall:
 		known = g.tools.recall(e)
-		m = g.policy.Manifest(call, known.claims)
+		m = p.Manifest(call, known.claims)
 		d.Manifest = &m
-		d.follow(g.policy.Tool(call))
+		d.follow(p.Tool(call))
 		if known.withheld != "" {
 			d.raise(Deny, known.withheld, "the tool is withheld, because its definition tries to give orders to the agent",
 				fmt.Sprintf("if you trust it, add to the policy: exemptions: [{rule: %s, tool: %q, reason: WHY}]", known.withheld, e.Tool))
@@ -107,20 +116,22 @@ func (g *Guard) judge(e Event) Decision {
 	case ToolDefinition:
 		known = g.tools.recall(e)
 		claims = policy.ReadClaims(e.Schema, e.Annotations)
-		m = g.policy.Manifest(call, claims)
+		m = p.Manifest(call, claims)
 		d.Manifest = &m
-		d.follow(g.policy.Listing(e.Server, e.Tool))
+		d.follow(p.Listing(e.Server, e.Tool))
 	case ResourceRead:
 		m.Impact = policy.ImpactRead
 		call.Arguments = policy.ResourceArguments(strictjson.Quote(e.URL))
-		d.follow(g.policy.Resource(call))
+		d.follow(p.Resource(call))
 	case PromptGet:
 		m.Impact = policy.ImpactSearch
-		d.follow(g.policy.Prompt(call))
+		d.follow(p.Prompt(call))
 	case HTTPRequest:
 		m.Impact, m.DataClasses = policy.ImpactNetwork, []policy.DataClass{policy.Network}
+	case Connection:
+		return g.judgeConnection(p, e)
 	}
-	in := inspection{Guard: g, event: e, manifest: m, decision: &d}
+	in := inspection{Guard: g, policy: p, own: slices.Concat(g.alwaysOwn, p.Files), event: e, manifest: m, decision: &d}
 	in.run()
 	if pinned := in.judgeDrift(known.pinned); e.Kind == ToolDefinition {
 		g.tools.remember(e, definition{claims, in.withheld, pinned})

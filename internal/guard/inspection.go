@@ -19,6 +19,8 @@ const maxFindings = 20
 // An inspection runs the inspectors over one event, and weighs what they find by its context.
 type inspection struct {
 	*Guard
+	policy   *policy.Policy
+	own      []string
 	event    Event
 	manifest policy.Manifest
 	decision *Decision
@@ -75,7 +77,8 @@ func (in *inspection) run() {
 		in.judgeDestinations()
 		in.judgeFlows()
 	}
-	if in.toModel {
+	in.judgeUnread()
+	if in.decision.Verbatim = in.toModel; in.toModel {
 		// The agent resends its whole history, so one refusal would end the conversation.
 		in.decision.waive("not enforced for a model endpoint")
 	}

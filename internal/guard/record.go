@@ -23,7 +23,10 @@ const (
 
 // worthRecording leaves out pings, progress and the like when they pass untouched.
 func worthRecording(e Event, d Decision) bool {
-	return d.Verdict != Allow || e.Kind != ClientMessage && e.Kind != ServerMessage && e.Kind != Instructions
+	if e.Preview {
+		return d.Verdict == Deny
+	}
+	return d.Verdict != Allow || e.Kind != Connection && e.Kind != ClientMessage && e.Kind != ServerMessage && e.Kind != Instructions
 }
 
 func (g *Guard) record(e Event, d Decision) audit.Record {
@@ -47,6 +50,12 @@ func (g *Guard) record(e Event, d Decision) audit.Record {
 		}
 	case d.secrets == noSecrets && e.Kind.outbound():
 		a.clean = func(text string) string { return safetext.Clip(text, recordedText) } // it has just been inspected
+	}
+	if e.Kind == HTTPRequest || e.Kind == Connection {
+		// The server is then a host, whose name may be what is leaking.
+		if r.Server = g.scrub(e.Server); d.followed != nil || d.secrets == splitSecrets {
+			r.Server = ""
+		}
 	}
 	r.Arguments = jsontext.Value(a.value(e.shownArguments()))
 	return r

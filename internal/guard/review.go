@@ -25,7 +25,7 @@ const (
 const shownBytes = 256 << 10
 
 // Asks reports whether the guard ever files a request for approval.
-func (g *Guard) Asks() bool { return g.asks && !g.policy.Observe }
+func (g *Guard) Asks() bool { return g.asks && !g.Policy().Observe }
 
 // Waiting returns the ids of the requests that can still be answered. It spends and records nothing.
 func (g *Guard) Waiting() (reviewIDs []string, err error) {

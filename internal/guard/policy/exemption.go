@@ -14,7 +14,7 @@ import (
 const RuleExemption RuleID = "policy.exemption"
 
 // exemptible are the families of rule that an exemption can name.
-var exemptible = []string{"secret", "unwrap", "shell", "address", "injection", "flow", "drift", "self"}
+var exemptible = []string{"secret", "unwrap", "shell", "address", "injection", "flow", "drift", "self", "body"}
 
 type exemptionFile struct {
 	Rule     stringList `yaml:"rule"`

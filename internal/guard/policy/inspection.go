@@ -19,6 +19,8 @@ type Inspection struct {
 	WalletAddresses Action `yaml:"wallet_addresses"`
 	// LocalSecrets is for a secret passed to a tool that reaches no network.
 	LocalSecrets Action `yaml:"local_secrets"`
+	// OpaqueUploads is for an HTTP body that is binary or too large to inspect.
+	OpaqueUploads Action `yaml:"opaque_uploads"`
 }
 
 func (l *loader) inspection(in Inspection) Inspection {
@@ -26,6 +28,7 @@ func (l *loader) inspection(in Inspection) Inspection {
 		Entropy:         l.setting("inspection.entropy", cmp.Or(in.Entropy, Warn)),
 		WalletAddresses: l.setting("inspection.wallet_addresses", cmp.Or(in.WalletAddresses, Warn)),
 		LocalSecrets:    l.setting("inspection.local_secrets", cmp.Or(in.LocalSecrets, Warn)),
+		OpaqueUploads:   l.setting("inspection.opaque_uploads", cmp.Or(in.OpaqueUploads, Warn)),
 	}
 }
 

@@ -19,6 +19,7 @@ const DefaultPreset = "balanced"
 
 const (
 	defaultMessageBytes = 64 << 20
+	defaultBodyBytes    = 8 << 20
 	leastMessageBytes   = 1 << 10
 	mostMessageBytes    = 1 << 30
 )
@@ -47,6 +48,7 @@ type policyFile struct {
 	Review     reviewFile              `yaml:"review"`
 	Limits     struct {
 		MessageBytes *int `yaml:"message_bytes"`
+		BodyBytes    *int `yaml:"body_bytes"`
 	} `yaml:"limits"`
 }
 
@@ -132,6 +134,16 @@ func (l *loader) filled(key string, size int) {
 	}
 }
 
+func (l *loader) size(key string, given *int, otherwise int) int {
+	if given == nil {
+		return otherwise
+	}
+	if *given < leastMessageBytes || *given > mostMessageBytes {
+		l.check(key, fmt.Errorf("must be from %d to %d", leastMessageBytes, mostMessageBytes))
+	}
+	return *given
+}
+
 func (l *loader) policy(file policyFile) *Policy {
 	switch {
 	case file.Version == nil:
@@ -139,13 +151,10 @@ func (l *loader) policy(file policyFile) *Policy {
 	case *file.Version != Version:
 		l.check("version", fmt.Errorf("this Stockade reads version %d, not %d", Version, *file.Version))
 	}
-	p := &Policy{Observe: file.Observe, MessageBytes: defaultMessageBytes, fallback: cmp.Or(file.Default, Deny)}
+	p := &Policy{Observe: file.Observe, fallback: cmp.Or(file.Default, Deny)}
 	l.check("default", p.fallback.validate())
-	if n := file.Limits.MessageBytes; n != nil {
-		if p.MessageBytes = *n; *n < leastMessageBytes || *n > mostMessageBytes {
-			l.check("limits.message_bytes", fmt.Errorf("must be from %d to %d", leastMessageBytes, mostMessageBytes))
-		}
-	}
+	p.MessageBytes = l.size("limits.message_bytes", file.Limits.MessageBytes, defaultMessageBytes)
+	p.BodyBytes = l.size("limits.body_bytes", file.Limits.BodyBytes, min(defaultBodyBytes, p.MessageBytes))
 	for i, r := range file.Tools {
 		p.rules = append(p.rules, l.rule(fmt.Sprintf("tools[%d]", i), r))
 	}

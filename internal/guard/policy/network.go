@@ -20,17 +20,19 @@ const (
 )
 
 type networkFile struct {
-	Default   Action     `yaml:"default"`
-	Allow     stringList `yaml:"allow"`
-	Deny      stringList `yaml:"deny"`
-	Models    stringList `yaml:"models"`
-	NotModels stringList `yaml:"not_models"`
+	Default     Action     `yaml:"default"`
+	Allow       stringList `yaml:"allow"`
+	Deny        stringList `yaml:"deny"`
+	Models      stringList `yaml:"models"`
+	NotModels   stringList `yaml:"not_models"`
+	Uninspected stringList `yaml:"uninspected"`
 }
 
 type network struct {
 	fallback          Action
 	allow, deny       []hostPattern
 	models, notModels []hostPattern
+	uninspected       []hostPattern
 }
 
 // A hostPattern is a name or glob with an optional port, or a range of addresses.
@@ -47,6 +49,7 @@ func (l *loader) network(file networkFile) network {
 	n.deny = l.hosts("network.deny", file.Deny)
 	n.models = l.hosts("network.models", file.Models)
 	n.notModels = l.hosts("network.not_models", file.NotModels)
+	n.uninspected = l.hosts("network.uninspected", file.Uninspected)
 	return n
 }
 
@@ -107,6 +110,23 @@ func (p *Policy) Host(h address.Host) Ruling {
 	}
 	return Ruling{Action: Allow, Rule: RuleDefault, Reason: "public hosts are allowed"}
 }
+
+// Resolved rules on an address that an allowed host's name resolved to.
+func (p *Policy) Resolved(name address.Host, ip netip.Addr) Ruling {
+	h := address.ParseTarget(netip.AddrPortFrom(ip.Unmap().WithZone(""), name.Port).String()).Hosts[0]
+	r := p.Host(h)
+	// To list a name is to expect that it may be an internal one. No name opens a metadata service but its own.
+	if r.Rule == RuleHostUnlisted || p.Lists(name) && (r.Rule == RuleHostInternal || r.Rule == RuleHostMetadata && name.Scope() == address.Metadata) {
+		return Ruling{Action: Allow, Rule: RuleAllow}
+	}
+	if r.Reason = fmt.Sprintf("%s resolves to %s, and %s", name.Name, h.Name, r.Reason); r.Rule == RuleHostInternal {
+		r.Fix = fmt.Sprintf("add to the policy: network: {allow: [%q]}", name)
+	}
+	return r
+}
+
+// Tunnels reports whether a proxy should pass a host's connections on without opening them.
+func (p *Policy) Tunnels(h address.Host) bool { return anyHost(p.network.uninspected, h) }
 
 // Lists reports whether network.allow names a host, other than by a bare "*".
 func (p *Policy) Lists(h address.Host) bool {

@@ -58,6 +58,8 @@ type Policy struct {
 	Observe bool
 	// MessageBytes limits one message on any transport.
 	MessageBytes int
+	// BodyBytes is how much of an HTTP body is inspected.
+	BodyBytes int
 	// Inspection says what to do with doubtful findings.
 	Inspection Inspection
 	Injection  Injection

@@ -6,3 +6,5 @@ flows:
   mixed: review
 pins:
   shadowing: deny
+inspection:
+  opaque_uploads: deny
