@@ -13,14 +13,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"stockade.example/stockade/internal/guard"
-	"stockade.example/stockade/internal/guard/audit"
-	"stockade.example/stockade/internal/home"
 	"stockade.example/stockade/internal/proc"
 	"stockade.example/stockade/internal/relay/mcp"
 )
 
-type mcpOptions struct{ policy, name, session, store string }
+type mcpOptions struct {
+	guardOptions
+	name string
+}
 
 func mcpCommand() *cobra.Command {
 	var o mcpOptions
@@ -36,18 +36,18 @@ func mcpCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().SetInterspersed(false) // the server's flags are its own
-	policyFlag(cmd, &o.policy)
+	o.flags(cmd, "the client's process")
 	cmd.Flags().StringVar(&o.name, "name", "", "the `SERVER` name that rules match (default: taken from the command)")
-	cmd.Flags().StringVar(&o.session, "session", "", "the session's `ID` (default: $STOCKADE_SESSION, else the client's process)")
-	storeFlag(cmd, &o.store)
 	return cmd
 }
 
 func (o mcpOptions) run(cmd *cobra.Command, argv []string) (err error) {
-	p, err := loadPolicy(cmd, o.policy)
+	g, err := o.open(cmd)
 	if err != nil {
 		return err
 	}
+	defer g.close(&err)
+	p := g.Policy()
 	if strings.Contains(o.name, "/") {
 		return fmt.Errorf("--name %q has a slash, so no rule could match it", o.name)
 	}
@@ -71,28 +71,11 @@ func (o mcpOptions) run(cmd *cobra.Command, argv []string) (err error) {
 		return err
 	}
 
-	shared, err := openStore(o.store)
-	if err != nil {
-		return err
-	}
-	defer shared.Close() //nolint:errcheck // every change is committed
-	// The handshake needs the store, so it opens while the server starts. Whatever needs it next reports a failure.
-	go shared.Key() //nolint:errcheck // see above
-	state, err := home.Dir()
-	if err != nil {
-		return err
-	}
-	log, err := audit.Open(filepath.Join(state, "audit"))
-	if err != nil {
-		return fmt.Errorf("calls are refused without an audit log: %w", err)
-	}
-	defer func() { err = errors.Join(err, log.Close()) }()
-
 	ctx, stop := untilClientGone(cmd.Context())
 	defer stop()
 	err = mcp.Stdio(ctx, mcp.Config{
-		Guard:        guard.New(p, guard.Setup{Environ: os.Environ(), Log: log, Store: shared, Own: ownFiles(shared)}),
-		Session:      cmp.Or(o.session, os.Getenv("STOCKADE_SESSION"), proc.Client()),
+		Guard:        g.Guard,
+		Session:      o.stdioSession(),
 		Server:       name,
 		Identity:     identity,
 		MessageBytes: p.MessageBytes,

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"stockade.example/stockade/internal/guard/audit"
 	"stockade.example/stockade/internal/guard/pin"
@@ -32,6 +33,7 @@ type Recorder interface {
 type Guard struct {
 	current  atomic.Pointer[policy.Policy]
 	log      Recorder
+	decided  func(Kind, Verdict, time.Duration)
 	store    *store.Store
 	sessions *session.Sessions
 	// asks is whether there is a person who could answer a request for approval.
@@ -55,11 +57,13 @@ type Setup struct {
 	Store *store.Store
 	// Own lists Stockade's files and folders, by absolute paths, which no call may reach for.
 	Own []string
+	// Decided, if it is set, is told of each decision and the time that it took.
+	Decided func(Kind, Verdict, time.Duration)
 }
 
 // New returns a guard for a policy.
 func New(p *policy.Policy, s Setup) *Guard {
-	g := &Guard{log: s.Log, store: s.Store, asks: s.Store != nil, alwaysOwn: s.Own, secrets: secret.NewScanner(s.Environ)}
+	g := &Guard{log: s.Log, decided: s.Decided, store: s.Store, asks: s.Store != nil, alwaysOwn: s.Own, secrets: secret.NewScanner(s.Environ)}
 	g.SetPolicy(p)
 	if g.store == nil {
 		g.store = store.Memory()
@@ -76,6 +80,15 @@ func (g *Guard) SetPolicy(p *policy.Policy) { g.current.Store(p) }
 
 // Decide judges an event and records the decision before returning it.
 func (g *Guard) Decide(e Event) Decision {
+	start := time.Now()
+	d := g.decide(e)
+	if g.decided != nil {
+		g.decided(e.Kind, d.Verdict, time.Since(start))
+	}
+	return d
+}
+
+func (g *Guard) decide(e Event) Decision {
 	p := g.Policy()
 	d := g.judge(p, e)
 	if p.Observe && e.Kind != Malformed {
