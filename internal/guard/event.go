@@ -64,6 +64,8 @@ type Event struct {
 	Address netip.Addr
 	// Unread says why some of an HTTP body is not in Content, if some is not.
 	Unread string
+	// Part marks one of the many pieces of a stream. It is recorded only if something is found.
+	Part bool
 	// Preview marks a request for a tunnel whose own requests will each be judged. It is recorded only if it is denied.
 	Preview bool
 	// Dirs are the folders from which the server might resolve a relative path.

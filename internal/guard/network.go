@@ -34,5 +34,7 @@ func (in *inspection) judgeUnread() {
 	if verdict > Allow {
 		in.sound(alarm{Finding: inspect.Finding{Class: inspect.Secret, Rule: ruleUnread}, path: fixed("body"), verdict: verdict, what: what})
 	}
-	in.decision.raise(Allow, ruleUnread, "body "+what, "")
+	if d := in.decision; d.Verdict == Allow {
+		d.Rule, d.Reason = ruleUnread, "body "+what
+	}
 }

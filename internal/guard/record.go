@@ -26,7 +26,7 @@ func worthRecording(e Event, d Decision) bool {
 	if e.Preview {
 		return d.Verdict == Deny
 	}
-	return d.Verdict != Allow || e.Kind != Connection && e.Kind != ClientMessage && e.Kind != ServerMessage && e.Kind != Instructions
+	return d.Verdict != Allow || !e.Part && e.Kind != Connection && e.Kind != ClientMessage && e.Kind != ServerMessage && e.Kind != Instructions
 }
 
 func (g *Guard) record(e Event, d Decision) audit.Record {

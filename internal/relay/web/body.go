@@ -1,0 +1,115 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+)
+
+const (
+	// A body past smallBody waits its turn.
+	smallBody   = 256 << 10
+	largeBodies = 32
+	// Honest text seldom shrinks to a hundredth.
+	bombRatio = 200
+)
+
+var errBomb = fmt.Errorf("expands to more than %d times its size and past limits.body_bytes, as a compression bomb does", bombRatio)
+
+type turns chan struct{}
+
+func newTurns() turns { return make(turns, largeBodies) }
+
+// A body is the start of one, or all of it, both as it came and decompressed.
+type body struct {
+	// plain is what has been read, decompressed.
+	plain []byte
+	whole bool
+	// unknownEncoding is a Content-Encoding that we cannot undo.
+	unknownEncoding bool
+
+	source  io.Reader // the rest, as it comes
+	decoder *decoder  // nil if there is nothing to undo
+	length  int64
+	limit   int
+	turns   turns
+	hasTurn bool
+}
+
+func newBody(source io.Reader, h http.Header, length int64, limit int, t turns) *body {
+	b := &body{source: source, length: length, limit: limit, turns: t}
+	if names := encodings(h); len(names) > 0 && length != 0 {
+		b.decoder = newDecoder(source, names, limit)
+		b.unknownEncoding = b.decoder == nil
+	}
+	return b
+}
+
+func (b *body) encoded() bool { return b.decoder != nil }
+
+// raw returns what has been read, as it came.
+func (b *body) raw() []byte {
+	if b.encoded() {
+		return b.decoder.raw
+	}
+	return b.plain
+}
+
+// decoded returns the rest, decompressed.
+func (b *body) decoded() io.Reader {
+	if b.encoded() {
+		return b.decoder
+	}
+	return b.source
+}
+
+// errEnough and errPaused end fill early, and are no faults.
+var (
+	errEnough = errors.New("enough has been read")
+	errPaused = errors.New("the sender has paused")
+)
+
+// fill reads to the end or the limit. Read, if not nil, stands in for reading decoded.
+func (b *body) fill(ctx context.Context, read func([]byte) (int, error)) error {
+	if read == nil {
+		read = b.decoded().Read
+	}
+	if b.length > 0 {
+		b.plain = slices.Grow(b.plain, int(min(b.length+1, smallBody)))
+	}
+	for len(b.plain) <= b.limit {
+		if len(b.plain) > smallBody && !b.hasTurn {
+			select {
+			case b.turns <- struct{}{}:
+				b.hasTurn = true
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+		if len(b.plain) == cap(b.plain) {
+			b.plain = slices.Grow(b.plain, min(max(len(b.plain), 4<<10), b.limit+1-len(b.plain)))
+		}
+		n, err := read(b.plain[len(b.plain):cap(b.plain)])
+		b.plain = b.plain[:len(b.plain)+n]
+		if b.whole = errors.Is(err, io.EOF) && len(b.plain) <= b.limit; b.whole || errors.Is(err, errEnough) {
+			return nil
+		} else if err != nil && !errors.Is(err, io.EOF) {
+			return err
+		}
+	}
+	if len(b.plain) > bombRatio*len(b.raw()) {
+		return errBomb
+	}
+	return nil
+}
+
+// release gives up the body's turn.
+func (b *body) release() {
+	if b.hasTurn {
+		b.hasTurn = false
+		<-b.turns
+	}
+}

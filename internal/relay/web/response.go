@@ -1,0 +1,217 @@
+package web
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"stockade.example/stockade/internal/guard"
+	"stockade.example/stockade/internal/strictjson"
+)
+
+// respond inspects the upstream's reply, and passes it on.
+func (x *exchange) respond(r *http.Response) error {
+	dropHopHeaders(r.Header)
+	if x.r.Method == http.MethodHead || r.ContentLength == 0 || r.StatusCode == http.StatusNotModified || x.decision.Verbatim {
+		return x.pass(r, nil, r.Body)
+	}
+	b := newBody(r.Body, r.Header, r.ContentLength, x.limit, x.downloads)
+	defer b.release()
+	switch {
+	case b.unknownEncoding:
+		return fmt.Errorf("%s replied in a Content-Encoding that cannot be inspected", x.host)
+	case contentType(r.Header) == "text/event-stream":
+		return x.events(r, b)
+	case strings.HasPrefix(contentType(r.Header), "application/grpc"):
+		return x.passUnread(r, b, "it is a stream")
+	}
+
+	in := &pausingReader{in: b.decoded(), mayPause: r.ContentLength < 0}
+	isText := func() bool { return declaresText(r.Header) || looksLikeText(b.plain) }
+	sniffed := false
+	err := b.fill(x.r.Context(), func(into []byte) (int, error) {
+		if !sniffed && len(b.plain) >= sniffBytes {
+			if sniffed = true; !isText() {
+				return 0, errEnough
+			}
+		}
+		return in.Read(into)
+	})
+	switch {
+	case errors.Is(err, errPaused):
+		return x.trickle(r, b, in)
+	case errors.Is(err, errBomb):
+		return fmt.Errorf("the reply from %s %w", x.host, err)
+	case err != nil:
+		return fmt.Errorf("the reply from %s broke off or cannot be read: %w", x.host, err)
+	case !isText():
+		return x.passUnread(r, b, "it is binary")
+	}
+
+	head, unread := b.plain, ""
+	if !b.whole {
+		// JSON that is cut short cannot be redacted and stay valid.
+		if unread = x.tooLarge(); strings.HasSuffix(contentType(r.Header), "json") {
+			return x.passUnread(r, b, unread)
+		}
+		head = head[:max(bytes.LastIndexByte(head, '\n')+1, len(head)/2)]
+	}
+	changed, d := x.inspect(head, r.Header, func(e *guard.Event) { e.Unread = unread })
+	switch {
+	case d.Verdict.Refuses():
+		return refusal{d}
+	case changed == nil && b.whole:
+		return x.pass(r, b.raw(), nil)
+	case changed == nil:
+		b.release()
+		return x.pass(r, b.raw(), b.source)
+	case r.StatusCode == http.StatusPartialContent:
+		d.Verdict, d.Reason = guard.Deny, d.Reason+", which cannot be done to a range of bytes"
+		return refusal{d}
+	}
+	rewrite(r, b)
+	r.Header.Set(verdictHeader, d.Verdict.String())
+	r.Header.Set(ruleHeader, d.Rule)
+	if b.whole {
+		r.Header.Set("Content-Length", strconv.Itoa(len(changed)))
+		return x.pass(r, changed, nil)
+	}
+	b.release()
+	return x.pass(r, append(changed, b.plain[len(head):]...), b.decoded())
+}
+
+func (x *exchange) tooLarge() string {
+	return fmt.Sprintf("it is larger than limits.body_bytes, %d", x.limit)
+}
+
+// rewrite readies a reply to go on decompressed, and perhaps changed.
+func rewrite(r *http.Response, b *body) {
+	if b.encoded() {
+		b.decoder.forget.Store(true)
+	}
+	for _, name := range []string{"Content-Length", "Content-Encoding", "Etag", "Content-Md5", "Digest", "Content-Digest", "Repr-Digest", "Accept-Ranges"} {
+		delete(r.Header, name)
+	}
+}
+
+// inspect puts text that is coming in to the guard. It returns what must pass in its place, or nil.
+func (x *exchange) inspect(data []byte, h http.Header, adjust func(*guard.Event)) ([]byte, guard.Decision) {
+	text, back := toUTF8(data, h)
+	content, restore := textContent(text)
+	e := x.event(guard.HTTPResponse, content)
+	adjust(&e)
+	d := x.decide(e)
+	if d.Redacted == nil {
+		return nil, d
+	}
+	return back(restore(d.Redacted)), d
+}
+
+// textContent returns text in a form whose redaction keeps it valid, and the way back.
+func textContent(text []byte) (strictjson.Value, func(strictjson.Value) []byte) {
+	if v := asJSON(text); v != nil {
+		return v, func(v strictjson.Value) []byte { return append(v, text[len(bytes.TrimRight(text, " \t\r\n")):]...) }
+	}
+	var lines []strictjson.Value
+	for line := range bytes.Lines(text) {
+		v := asJSON(line)
+		if v == nil {
+			return strictjson.Quote(text), func(v strictjson.Value) []byte { return []byte(v.Text()) }
+		}
+		lines = append(lines, v)
+	}
+	return strictjson.NewArray(lines...), func(v strictjson.Value) (out []byte) {
+		for line := range v.Elements() {
+			out = append(append(out, line...), '\n')
+		}
+		return out
+	}
+}
+
+func (x *exchange) passUnread(r *http.Response, b *body, why string) error {
+	if err := x.noteUnread(why); err != nil {
+		return err
+	}
+	b.release()
+	return x.pass(r, b.raw(), b.source)
+}
+
+func (x *exchange) noteUnread(why string) error {
+	e := x.event(guard.HTTPResponse, nil)
+	e.Unread = why
+	if d := x.decide(e); d.Verdict.Refuses() {
+		return refusal{d}
+	}
+	return nil
+}
+
+var copyBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
+
+// pass sends a reply: its start, and then any rest as that comes.
+func (x *exchange) pass(r *http.Response, start []byte, rest io.Reader) error {
+	x.begin(r)
+	if err := x.write(start, rest != nil && r.ContentLength != 0); err != nil {
+		return err
+	}
+	if rest != nil {
+		if err := x.copy(rest); err != nil {
+			return err
+		}
+	}
+	for name, values := range r.Trailer {
+		x.w.Header()[http.TrailerPrefix+name] = values
+	}
+	return nil
+}
+
+func (x *exchange) copy(in io.Reader) error {
+	buffer, _ := copyBuffers.Get().(*[32 << 10]byte)
+	defer copyBuffers.Put(buffer)
+	for {
+		n, err := in.Read(buffer[:])
+		if err := x.write(buffer[:n], err == nil); err != nil {
+			return err
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+func (x *exchange) begin(r *http.Response) {
+	h := x.w.Header()
+	for name, values := range r.Header {
+		h[name] = append(h[name], values...)
+	}
+	if _, ok := h["Content-Type"]; !ok {
+		h["Content-Type"] = nil // or Go would guess one
+	}
+	x.answered = true
+	x.w.WriteHeader(r.StatusCode)
+}
+
+// write gives the client a fixed time to take each part.
+func (x *exchange) write(data []byte, flush bool) error {
+	const part = 256 << 10
+	defer x.client.SetWriteDeadline(time.Time{}) //nolint:errcheck // a failure shows at the next write
+	for first := true; first || len(data) > 0; first = false {
+		_ = x.client.SetWriteDeadline(time.Now().Add(2 * x.Patience))
+		n := min(len(data), part)
+		if _, err := x.w.Write(data[:n]); err != nil && n > 0 {
+			return fmt.Errorf("the client is not reading: %w", err)
+		}
+		data = data[n:]
+	}
+	if flush {
+		return x.client.Flush()
+	}
+	return nil
+}

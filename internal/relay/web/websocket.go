@@ -1,0 +1,10 @@
+package web
+
+import (
+	"errors"
+	"net/http"
+)
+
+func (x *exchange) webSocket() error {
+	return failure{http.StatusNotImplemented, errors.New("WebSocket is not relayed")}
+}
