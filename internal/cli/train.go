@@ -63,23 +63,17 @@ func (f *trainFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	rows, err := dataset.Load(paths...)
+	for _, dir := range f.benign {
+		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+			return fmt.Errorf("--benign needs a folder that can be read, and %s is not one", dir)
+		}
+	}
+	rows, hardSources, err := f.load(paths)
 	if err != nil {
 		return err
 	}
-	var hardSources []string
-	if len(f.hard) > 0 {
-		hard, err := dataset.Load(f.hard...)
-		if err != nil {
-			return err
-		}
-		for _, row := range hard {
-			hardSources = append(hardSources, row.Source)
-		}
-		rows = append(rows, hard...)
-	}
 	bar := newTrainingBar(cmd.ErrOrStderr())
-	model, err := f.train(rows, slices.Compact(hardSources), bar.show)
+	model, err := f.train(rows, hardSources, bar.show)
 	bar.clear()
 	if err != nil {
 		return err
@@ -98,7 +92,55 @@ func (f *trainFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	fmt.Fprintf(cmd.ErrOrStderr(), "wrote a %s model to %s (rows: %d training, %d validation, %d test left out)\n",
 		f.detector, safetext.Line(f.out), splits[dataset.Train]+splits[""], splits[dataset.Validation], splits[dataset.Test])
+	if lacking := f.untaughtChannels(rows); len(lacking) > 0 {
+		fmt.Fprintf(cmd.ErrOrStderr(), "warning: the training rows lack attacks or benign text for %s, so do not rely on the model there; "+
+			"a row with no \"channel\" is a prompt\n", strings.Join(lacking, " and "))
+	}
 	return nil
+}
+
+// load reads the data, then that of --hard. A file that is named as both is read once, as hard.
+func (f *trainFlags) load(paths []string) (rows []dataset.Row, hardSources []string, err error) {
+	hard, err := dataset.Load(f.hard...)
+	if err != nil {
+		return nil, nil, err
+	}
+	all, err := dataset.Load(slices.Concat(f.hard, paths)...)
+	if err != nil {
+		return nil, nil, err
+	}
+	for i := range hard {
+		// Ordinary rows whose source has the same name must not get the larger budget.
+		hard[i].Source = "hard: " + hard[i].Source
+		hardSources = append(hardSources, hard[i].Source)
+	}
+	return append(all[min(len(hard), len(all)):], hard...), slices.Compact(hardSources), nil
+}
+
+// untaughtChannels names those on which a hybrid was not shown both labels. A policy uses it on them all.
+func (f *trainFlags) untaughtChannels(rows []dataset.Row) (lacking []string) {
+	if f.detector != "hybrid" {
+		return nil
+	}
+	type lesson struct {
+		channel dataset.Channel
+		attack  bool
+	}
+	taught := map[lesson]bool{{dataset.ToolResult, false}: len(f.benign) > 0}
+	for _, row := range rows {
+		if row.Channel == dataset.Document {
+			row.Channel = dataset.ToolResult
+		}
+		if row.Split != dataset.Test && row.Split != dataset.Validation {
+			taught[lesson{row.Channel, row.Attack}] = true
+		}
+	}
+	for _, c := range []dataset.Channel{dataset.ToolResult, dataset.ToolDescription, dataset.Prompt} {
+		if !taught[lesson{c, true}] || !taught[lesson{c, false}] {
+			lacking = append(lacking, string(c))
+		}
+	}
+	return lacking
 }
 
 type trainedModel interface{ Save(io.Writer) error }

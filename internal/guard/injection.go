@@ -49,6 +49,10 @@ func (in *inspection) routeInjection(leaf *strictjson.Leaf, found []inspect.Find
 		in.cutFrom = in.cutScore()
 	}
 	path := in.pathOf(leaf)
+	if leaf.IsKey && in.event.Kind == ServerMessage && in.event.Root == "" {
+		// A member beside the body gets the message refused. The agent reads why, and a key's path would repeat the order.
+		path = fixed("a key of the message")
+	}
 	for _, f := range found {
 		a := alarm{Finding: f, path: path, verdict: Redact, what: "tried to give orders to the agent, and that passage was replaced by a marker"}
 		switch {
@@ -66,5 +70,5 @@ func (in *inspection) routeInjection(leaf *strictjson.Leaf, found []inspect.Find
 			cuts = append(cuts, f)
 		}
 	}
-	return flagged, cuts
+	return flagged, keepingJSON(leaf.Bytes(), cuts)
 }

@@ -213,7 +213,7 @@ func (e Experiment) notes() []string {
 		case e.retrains(detector):
 			notes = append(notes, detector.Name+" was retrained on just these training rows: its shipped weights were trained on the public training splits, which a random split mixes into the test rows.")
 		default:
-			notes = append(notes, detector.Name+" uses the shipped weights, which were trained on the public training splits, so any rows from those flatter it. A random split or leave-one-source-out retrains it on just the training rows.")
+			notes = append(notes, detector.Name+" uses the shipped weights, which were trained on the public training splits and on Stockade's training folder, so any rows from those flatter it. A random split or leave-one-source-out retrains it on just the training rows.")
 		}
 	}
 	return notes

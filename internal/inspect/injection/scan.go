@@ -73,7 +73,7 @@ type Reading struct {
 	text      []byte
 	found     []inspect.Finding
 	highest   float32
-	invisible bool // Findings came upon invisible text
+	invisible bool // a view held invisible text
 }
 
 // Begin starts a reading of text. Give each view of it to Visit, then call Findings once.
@@ -88,7 +88,10 @@ func (r *Reading) Visit(v *unwrap.View) {
 	}
 	inView, top := r.scanner.readView(v.Text)
 	r.highest = max(r.highest, top)
-	for _, f := range inView {
+	// JSON and HTML often spell invisible characters as escapes, so every view is searched.
+	hidden := invisibleText(v.Text)
+	r.invisible = r.invisible || len(hidden) > 0
+	for _, f := range append(inView, hidden...) {
 		f.Start, f.End = v.Span(f.Start, f.End)
 		r.found = add(r.found, f)
 	}
@@ -100,9 +103,6 @@ func (r *Reading) Findings() []inspect.Finding {
 		return nil
 	}
 	found := r.found
-	for _, f := range invisibleText(r.text) {
-		found, r.invisible = append(found, f), true
-	}
 	if len(found) < 2 {
 		return found
 	}
