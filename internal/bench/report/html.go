@@ -4,17 +4,14 @@ import (
 	"crypto/sha256"
 	_ "embed" // the page's parts
 	"encoding/base64"
-	"fmt"
-	"html/template"
 	"io"
 
-	"stockade.example/stockade/internal/bench/stats"
+	"golang.org/x/net/html"
+
 	"stockade.example/stockade/internal/safetext"
 )
 
 var (
-	//go:embed page.html
-	pageTemplate string
 	//go:embed page.css
 	pageStyle string
 	//go:embed page.js
@@ -31,17 +28,60 @@ func securityPolicy() string {
 		"; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
 }
 
+// html renders a tree, whose text and attributes the library escapes. A template
+// would keep every method of every type in the binary, and so in each guard's memory.
 func (d *document) html(w io.Writer) error {
-	page, err := template.New(Page).Funcs(template.FuncMap{
-		"text":   safetext.Line,
-		"policy": securityPolicy,
-		"style":  func() template.CSS { return template.CSS(pageStyle) },
-		"script": func() template.JS { return template.JS(pageScript) },
-		"svg":    func(p picture) template.HTML { return template.HTML(p.SVG()) }, // it escapes its own text
-		"along":  func(v stats.Value) string { return fmt.Sprintf("%.1f%%", 100*v.X) },
-	}).Parse(pageTemplate)
-	if err != nil {
+	head := tag("head").with(
+		tag("meta", "charset", "utf-8"),
+		tag("meta", "http-equiv", "Content-Security-Policy", "content", securityPolicy()),
+		tag("meta", "name", "viewport", "content", "width=device-width, initial-scale=1"),
+		tag("title").text("Stockade report: "+d.Answer.Headline),
+		tag("style").markup(pageStyle),
+	)
+	body := tag("body").with(d.pageHeader(), d.pageLinks(), d.pageMain(), tag("script").markup(pageScript))
+	if _, err := io.WriteString(w, "<!doctype html>\n"); err != nil {
 		return err
 	}
-	return page.Execute(w, d)
+	return html.Render(w, tag("html", "lang", "en").with(head, body).Node)
+}
+
+type element struct{ *html.Node }
+
+// tag makes an element. Its attributes are names and values in turn.
+func tag(name string, attributes ...string) element {
+	e := element{&html.Node{Type: html.ElementNode, Data: name}}
+	for i := 0; i < len(attributes); i += 2 {
+		e.set(attributes[i], attributes[i+1])
+	}
+	return e
+}
+
+func (e element) set(name, value string) {
+	e.Attr = append(e.Attr, html.Attribute{Key: name, Val: safetext.Line(value)})
+}
+
+func (e element) with(children ...element) element {
+	for _, child := range children {
+		e.AppendChild(child.Node)
+	}
+	return e
+}
+
+// lines is with, for children that each start a line of the file.
+func (e element) lines(children ...element) element {
+	for _, child := range children {
+		e.markup("\n").with(child)
+	}
+	return e
+}
+
+func (e element) text(s string) element {
+	e.AppendChild(&html.Node{Type: html.TextNode, Data: safetext.Line(s)})
+	return e
+}
+
+// markup adds source as it stands, so it is never for a user's text.
+func (e element) markup(source string) element {
+	e.AppendChild(&html.Node{Type: html.RawNode, Data: source})
+	return e
 }
