@@ -23,7 +23,7 @@ const newFactsQuery = `SELECT seq, data FROM stockade_facts WHERE session = $1 A
 // Entries returns a session's entries after a given one, in order. One that has expired has none.
 func (s *Store) Entries(session Print, after int64) (entries []Entry, err error) {
 	err = s.do(func(ctx context.Context, c *connection) error {
-		rows, err := c.newFacts.QueryContext(ctx, session[:], after, s.now().UnixMilli())
+		rows, err := c.db.QueryContext(ctx, newFactsQuery, session[:], after, s.now().UnixMilli())
 		entries, err = collect(rows, err, func(r *sql.Rows, e *Entry) error { return r.Scan(&e.Seq, &e.Data) })
 		return err
 	})

@@ -61,9 +61,6 @@ func (s *Store) connect(ctx context.Context) (*connection, error) {
 	if err = migrate(ctx, db, s.engine, migrations); err == nil {
 		c.key, err = loadKey(ctx, db, pepper, s.engine)
 	}
-	if err == nil {
-		c.newFacts, err = db.PrepareContext(ctx, newFactsQuery)
-	}
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}

@@ -88,10 +88,7 @@ func (e sqlite) connect(ctx context.Context) (*sql.DB, []byte, error) {
 }
 
 func openSQLite(ctx context.Context, name string) (*sql.DB, error) {
-	db, err := sql.Open("sqlite", name)
-	if err != nil {
-		return nil, err
-	}
+	db := sql.OpenDB(preparing(name))
 	db.SetMaxOpenConns(1) // writers queue here, which is fairer than SQLite's sleeping
 	if err := db.PingContext(ctx); err != nil {
 		return nil, errors.Join(err, db.Close())

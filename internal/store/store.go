@@ -52,8 +52,6 @@ type Store struct {
 type connection struct {
 	db  *sql.DB
 	key Key
-	// newFacts runs before most calls, so it is parsed only once.
-	newFacts *sql.Stmt
 }
 
 // Open names a store: a postgres:// URL, or sqlite:PATH. Secret, if given, is
@@ -99,7 +97,7 @@ func (s *Store) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if c := s.connection.Swap(nil); c != nil {
-		return errors.Join(c.newFacts.Close(), c.db.Close())
+		return c.db.Close()
 	}
 	return nil
 }
