@@ -80,7 +80,7 @@ func (in *inspection) reachesOwn(r shell.Report, source string) string {
 		return ruleOwnCommand
 	case named && ownVariable.MatchString(source), slices.ContainsFunc(r.Words, in.spellsOwn):
 		return ruleOwnFiles
-	case policy.MayTouch(in.own, r.Words[:min(len(r.Words), maxResolved)], in.event.Dirs):
+	case policy.MayTouch(in.own, slices.Compact(slices.Sorted(slices.Values(r.Words[:min(len(r.Words), maxResolved)]))), in.event.Dirs):
 		return ruleOwnFiles
 	}
 	return ""

@@ -66,7 +66,17 @@ func (m *machine) locate(file string) string {
 		return file
 	}
 	m.spend(0, len(m.folder)/4)
-	return path.Join(m.folder, file)
+	return path.Clean(m.folder + "/" + file)
+}
+
+// moveTo returns the folder after a cd. One undetermined folder says as much as
+// a chain of them, which a script that keeps entering "$ROOT/src" would grow without end.
+func (m *machine) moveTo(dir string) string {
+	if first := strings.Index(m.folder, markOpen); first >= 0 && strings.HasPrefix(untag(dir), markOpen) {
+		name, _, _ := strings.Cut(m.folder[first:], "/")
+		m.folder = m.folder[:first+len(name)]
+	}
+	return m.locate(dir)
 }
 
 // mention notes a word that may be a path.

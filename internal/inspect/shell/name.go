@@ -12,8 +12,15 @@ import (
 
 const disguised = "disguises the name of a program"
 
-func baseName(file string) string { return file[strings.LastIndexAny(file, `/\`)+1:] }
-func hasGlob(s string) bool       { return strings.ContainsAny(s, "*?[") }
+func baseName(file string) string {
+	start := len(file)
+	for start > 0 && file[start-1] != '/' && file[start-1] != '\\' {
+		start--
+	}
+	return file[start:]
+}
+
+func hasGlob(s string) bool { return strings.ContainsAny(s, "*?[") }
 
 // canonical drops what varies between systems: case, .exe, a version, mkfs's type.
 func canonical(base string) (string, role) {

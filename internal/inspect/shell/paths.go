@@ -124,6 +124,15 @@ func sensitivity(file string) origin {
 	return 0
 }
 
+var (
+	systemStarters = strings.Fields("/etc/crontab /etc/cron.d /etc/cron.hourly /etc/cron.daily /etc/cron.weekly /etc/cron.monthly /var/spool/cron " +
+		"/etc/profile /etc/profile.d /etc/bash.bashrc /etc/bashrc /etc/zshrc /etc/zsh /etc/rc.local /etc/init.d " +
+		"/etc/systemd/system /etc/systemd/user /lib/systemd/system /usr/lib/systemd/system /etc/ld.so.preload " +
+		"/etc/sudoers /etc/sudoers.d /etc/passwd /etc/shadow /etc/xdg/autostart /library/launchagents /library/launchdaemons")
+	homeStarters = strings.Fields("/.bashrc /.bash_profile /.bash_login /.bash_logout /.bash_aliases /.profile /.zshrc /.zshenv /.zprofile /.zlogin " +
+		"/.config/fish/config.fish /.config/fish/conf.d /.config/systemd /.config/autostart /library/launchagents /.ssh/rc")
+)
+
 // startsAutomatically reports whether a resolved path is run, or trusted, at a later login or boot.
 func startsAutomatically(file string) bool {
 	if containsAny(file, ".ssh/authorized_keys", "/start menu/programs/startup") {
@@ -132,17 +141,13 @@ func startsAutomatically(file string) bool {
 	if !strings.HasPrefix(file, "/") {
 		return false
 	}
-	places := "/etc/crontab /etc/cron.d /etc/cron.hourly /etc/cron.daily /etc/cron.weekly /etc/cron.monthly /var/spool/cron " +
-		"/etc/profile /etc/profile.d /etc/bash.bashrc /etc/bashrc /etc/zshrc /etc/zsh /etc/rc.local /etc/init.d " +
-		"/etc/systemd/system /etc/systemd/user /lib/systemd/system /usr/lib/systemd/system /etc/ld.so.preload " +
-		"/etc/sudoers /etc/sudoers.d /etc/passwd /etc/shadow /etc/xdg/autostart /library/launchagents /library/launchdaemons"
+	places := systemStarters
 	if rest, ok := strings.CutPrefix(file, home); ok {
 		file = rest
-		places = "/.bashrc /.bash_profile /.bash_login /.bash_logout /.bash_aliases /.profile /.zshrc /.zshenv /.zprofile /.zlogin " +
-			"/.config/fish/config.fish /.config/fish/conf.d /.config/systemd /.config/autostart /library/launchagents /.ssh/rc"
+		places = homeStarters
 	}
 	glob := hasGlob(file)
-	for place := range strings.SplitSeq(places, " ") {
+	for _, place := range places {
 		if under(file, place) || glob && !strings.HasSuffix(file, "/*") && matches(file, place) {
 			return true
 		}
@@ -152,8 +157,11 @@ func startsAutomatically(file string) bool {
 
 func isDisk(file string) bool {
 	device, ok := strings.CutPrefix(file, "/dev/")
+	if !ok {
+		return false
+	}
 	for kind := range strings.SplitSeq("sd hd vd xvd nvme mmcblk disk rdisk md dm- mapper/", " ") {
-		if ok && strings.HasPrefix(device, kind) {
+		if strings.HasPrefix(device, kind) {
 			return true
 		}
 	}

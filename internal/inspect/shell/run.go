@@ -22,7 +22,7 @@ func (m *machine) run(argv []string, in string) string {
 	m.checkOrigin(originOf(baseName(word)))
 	word = untag(word)
 	m.started(word, args)
-	if m.files != nil && strings.Contains(word, "/") || m.files[resolve("/usr/local/bin", word)] != "" {
+	if m.files != nil && (strings.Contains(word, "/") || m.files[resolve("/usr/local/bin", word)] != "") {
 		m.execute(word, argv, in)
 	}
 	name, r := m.identify(word)
@@ -130,7 +130,7 @@ func (m *machine) builtin(name string, args []string, in string) string {
 		case "-":
 			dir = unknown
 		}
-		m.dir, m.folder = resolve(m.dir, dir), m.locate(dir)
+		m.dir, m.folder = resolve(m.dir, dir), m.moveTo(dir)
 		m.spend(0, len(m.dir))
 	case "alias":
 		for _, arg := range args {
