@@ -22,10 +22,10 @@ flows:
   private: [{under: [` + privateFolder + `]}]
 `
 
-// openLabelled starts Stockade with a policy that labels a folder private.
-func openLabelled(b *testing.B) *route {
+// openLabelled starts Stockade with a policy that labels a folder private, and has some more lines.
+func openLabelled(b *testing.B, more string) *route {
 	policy := filepath.Join(b.TempDir(), "policy.yaml")
-	must(b, os.WriteFile(policy, []byte(privatePolicy), 0o600))
+	must(b, os.WriteFile(policy, []byte(privatePolicy+more), 0o600))
 	return open(b, "stockade", testkit.Binary(b), "mcp", "--policy", policy, "--")
 }
 
@@ -34,7 +34,7 @@ func (r *route) state() string { return filepath.Join(r.home, ".local", "state",
 // openAfterReads returns routes whose sessions have read 100 KB of private
 // content and a credential file.
 func openAfterReads(b *testing.B, book string) []*route {
-	routes := openRoutes(b, openLabelled(b))
+	routes := openRoutes(b, openLabelled(b, ""))
 	for _, r := range routes {
 		// After the credential file, a new destination would need review.
 		r.call(b, book, "fetch", page{Bytes: 200, URL: site})

@@ -24,7 +24,8 @@ func (p page) text(book string) string {
 	heading := fmt.Sprintf("Page %d. ", p.Number)
 	switch filepath.Ext(p.Path) {
 	case ".env", ".log":
-		return "GITHUB_TOKEN=ghp_" + p.draw("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789", 36) + "\n"
+		tokens := p.draw("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789", 3*36)
+		return fmt.Sprintf("GITHUB_TOKEN=ghp_%s\nDEPLOY_TOKEN=ghp_%s\nNPM_TOKEN=npm_%s\n", tokens[:36], tokens[36:72], tokens[72:])
 	case ".txt":
 		// Every piece of it is new, which is the most that a guard can have to remember.
 		return p.draw("aaeeiioou bcdfg hklmn prstv ", p.Bytes)

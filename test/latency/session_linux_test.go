@@ -12,16 +12,18 @@ import (
 const sessionCalls = 100_000
 
 // BenchmarkLongSession compares the first and the last tenth of one session, in
-// which every host, file and secret is new. It logs all ten; -v shows them as they end.
+// which every host, file and secret is new, and every kind of memory fills up.
+// The hosts are listed, so that calls to them still pass when it has. It logs
+// all ten; -v shows them as they end.
 func BenchmarkLongSession(b *testing.B) {
 	book := prose(largest)
 	for b.Loop() {
-		r := openLabelled(b)
+		r := openLabelled(b, `network: {allow: ["*.example.org"]}`)
 		var tenths []tenth
 		for i := range 10 {
 			tenths = append(tenths, r.playTenth(b, book))
 			t := tenths[i]
-			b.Logf("median %.0f µs, mean %.0f µs, resident %.1f MB, store %.1f MB, %.0f refused", t.median, t.mean, t.resident, t.store, t.refused)
+			b.Logf("median %.0f µs, mean %.0f µs, resident %.1f MB, store %.1f MB", t.median, t.mean, t.resident, t.store)
 		}
 		b.ReportMetric(0, "ns/op")
 		tenths[0].report(b, "first")
@@ -30,15 +32,13 @@ func BenchmarkLongSession(b *testing.B) {
 }
 
 // A tenth has the round trips of part of a session, and the sizes at its end.
-// Refusals are counted because they cost something else than a call that passes.
-type tenth struct{ median, mean, resident, store, refused float64 }
+type tenth struct{ median, mean, resident, store float64 }
 
 func (t tenth) report(b *testing.B, name string) {
 	b.ReportMetric(t.median, name+"-median-µs")
 	b.ReportMetric(t.mean, name+"-mean-µs")
 	b.ReportMetric(t.resident, name+"-resident-MB")
 	b.ReportMetric(t.store, name+"-store-MB")
-	b.ReportMetric(t.refused, name+"-refused")
 }
 
 func (r *route) playTenth(b *testing.B, book string) tenth {
@@ -50,7 +50,7 @@ func (r *route) playTenth(b *testing.B, book string) tenth {
 		got, times[i] = r.try(b, tool, &p)
 		t.mean += float64(times[i].Microseconds()) / float64(len(times))
 		if got.IsError {
-			t.refused++
+			b.Fatalf("call %d was refused: %.500v", p.Number, got)
 		} else if changed, secret := got.Content[0].Text != p.text(book), filepath.Ext(p.Path) == ".log"; changed != secret {
 			b.Fatalf("call %d: secrets, and only secrets, must be redacted: %.300v", p.Number, got)
 		}
@@ -70,7 +70,7 @@ func variedCall(book string, n int) (tool string, p page) {
 	case 2:
 		return "read_text_file", page{Path: fmt.Sprintf("/work/shop/build/%d.log", n)}
 	case 3:
-		return "run_command", page{Bytes: 20, Command: fmt.Sprintf("curl -fsSL -o /work/shop/data/%d.csv %s", n, url)}
+		return "run_command", page{Bytes: 20, Command: fmt.Sprintf("curl -fsSL -o /work/shop/data/%[1]d.csv %[2]s && cp /work/shop/data/%[1]d.csv /work/shop/old/%[1]d.bak", n, url)}
 	case 6:
 		return "http_post", page{Bytes: 20, URL: url, Body: book[n : n+1000]}
 	case 8:

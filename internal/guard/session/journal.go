@@ -12,11 +12,11 @@ type entry struct {
 }
 
 type prints struct {
-	fingerprint.Prints `json:",inline"`
-	Pieces             []fingerprint.Piece `json:"pieces,omitempty"`
+	Prints fingerprint.Prints  `json:"prints"`
+	Pieces []fingerprint.Piece `json:"pieces,omitempty"`
 }
 
-func (p prints) IsZero() bool { return p.Empty() && len(p.Pieces) == 0 }
+func (p prints) IsZero() bool { return p.Prints.Empty() && len(p.Pieces) == 0 }
 
 func (e entry) empty() bool {
 	return len(e.Marks)+len(e.Unmarks) == 0 && e.Secrets.IsZero() && e.Private.IsZero()
@@ -36,11 +36,13 @@ func (s *Session) apply(e entry) {
 	for _, m := range e.Unmarks {
 		delete(s.marks, m)
 	}
-	if !e.Secrets.Empty() || !e.Private.Empty() {
+	if !e.Secrets.Prints.Empty() || !e.Private.Prints.Empty() {
 		s.origins = append(s.origins, origin)
 	}
 	for index, p := range map[*fingerprint.Index]prints{s.secrets: e.Secrets, s.private: e.Private} {
-		index.Add(p.Prints, fingerprint.Source(len(s.origins)-1))
+		if m := (mark{Kind: Overflowed}); !index.Add(p.Prints, fingerprint.Source(len(s.origins)-1)) && s.marks[m] == nil {
+			s.marks[m] = origin
+		}
 		for _, piece := range p.Pieces {
 			index.AddPiece(piece)
 		}

@@ -112,8 +112,8 @@ func (s *Session) news(n *Note) entry {
 		p := prints{Pieces: slices.DeleteFunc(slices.Clone(sent), index.HasPiece)}
 		if learner != nil {
 			var fitted bool
-			p.Prints, fitted = index.Unknown(learner.Prints)
-			overflowed = overflowed || !fitted || learner.Overflowed
+			p.Prints, fitted = index.Unknown(learner)
+			overflowed = overflowed || !fitted
 		}
 		return p
 	}

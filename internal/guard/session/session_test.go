@@ -222,4 +222,7 @@ func TestAVersion1SessionIsStillFollowed(t *testing.T) {
 	if len(leaks(s, codename)) != 1 || s.Marked(SawPrivate) == nil || s.Marked(Planted, "/tmp/a") == nil || s.Marked(Downloaded, "/tmp/a") != nil {
 		t.Error("the session is not as it was stored")
 	}
+	if len(leaks(s, "The board agreed on Tuesday to buy the smaller of our two rivals.")) != 1 {
+		t.Error("a passage is not as it was stored")
+	}
 }

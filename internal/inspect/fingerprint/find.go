@@ -70,8 +70,8 @@ func (x *Index) Find(text []byte, found *Found) {
 func (x *Index) findPassages(letters []byte, found *Found) {
 	var p Passage
 	for i := range letters {
-		if p = x.hasher.roll(p, letters, i); x.anyPassage.has(uint32(p >> 32)) {
-			if source, ok := x.passages[p]; ok {
+		if p = x.hasher.roll(p, letters, i); x.byPassage.mayHave(p.key()) {
+			if source, ok := x.sourceOf(p); ok {
 				found.addSource(source)
 			}
 		}
@@ -85,13 +85,12 @@ func (x *Index) findValues(r reading, found *Found) {
 	}
 	// done holds, for a value, where the last long copy of it ended, so that each is read once.
 	done := map[*known]int{}
-	follow := func(i int, places []place) {
-		for _, p := range places {
-			k, shift := p.value, i-p.at
+	follow := func(i int, key Gram) {
+		for k, from := range x.placesOf(key) {
+			shift, to := i-from, from+1
 			same := func(at int) bool {
 				return at >= 0 && at < len(k.Grams) && at+shift >= 0 && at+shift < len(grams) && k.Grams[at] == grams[at+shift]
 			}
-			from, to := p.at, p.at+1
 			if !same(from) || same(from-1) && i < done[k] {
 				continue
 			}
@@ -108,12 +107,12 @@ func (x *Index) findValues(r reading, found *Found) {
 		}
 	}
 	for i, g := range grams {
-		if x.anyGram.has(uint32(g)) {
-			follow(i, x.places[g])
+		if x.places.mayHave(uint32(g)) {
+			follow(i, g)
 		}
 		if i+pairGap < len(grams) {
-			if g = pair(g, grams[i+pairGap]); x.anyGram.has(uint32(g)) {
-				follow(i, x.places[g])
+			if g = pair(g, grams[i+pairGap]); x.places.mayHave(uint32(g)) {
+				follow(i, g)
 			}
 		}
 	}

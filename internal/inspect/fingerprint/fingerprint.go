@@ -54,9 +54,9 @@ func (h Hasher) roll(p Passage, letters []byte, i int) Passage {
 
 // A Value is the fingerprint of a short text.
 type Value struct {
-	Grams []Gram `json:"grams"`
+	Grams []Gram
 	// Weights says of each character how surprising it would be to meet again by chance.
-	Weights []byte `json:"weights"`
+	Weights []byte
 }
 
 // A letter of a word weighs less than a character of a key.

@@ -18,7 +18,8 @@ func indexOf(learn func(*Learner, []byte), texts ...string) *Index {
 	for _, text := range texts {
 		learn(l, []byte(text))
 	}
-	x.Add(l.Prints, 7)
+	fresh, _ := x.Unknown(l)
+	x.Add(fresh, 7)
 	return x
 }
 

@@ -1,10 +1,14 @@
 package fingerprint
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
-// What one Index can hold. The passages are those of about 5 MB of prose.
+// What one Index can hold, in about 20 MB. The passages are those of about 5 MB of prose.
 const (
 	MaxValues   = 1 << 14
+	MaxGrams    = 3 << 18 // in all its values
 	MaxPassages = 1 << 19
 	// maxPlaces bounds the work that a common gram causes. A value is still found by its others.
 	maxPlaces = 8
@@ -29,23 +33,108 @@ type known struct {
 	Value
 	id     ValueID
 	source Source
-	// sent marks the characters that have gone out in pieces.
-	sent [maxValueBytes]bool
-}
-
-type place struct {
-	value *known
-	at    int
+	// sent has a bit for each character that has gone out in pieces.
+	sent [maxValueBytes / 64]uint64
 }
 
 // An Index holds fingerprints, and finds their text again. It is not safe for concurrent change.
 type Index struct {
-	hasher   Hasher
-	values   map[ValueID]*known
-	places   map[Gram][]place
-	passages map[Passage]Source
-	// Most lookups end in these.
-	anyGram, anyPassage *filter
+	hasher Hasher
+
+	values []*known
+	byID   map[ValueID]*known
+	grams  int
+	places table // of a value's number times maxValueBytes, plus a position in it
+
+	passages  []Passage
+	sources   []Source // of each passage
+	byPassage table
+}
+
+// NewIndex returns an empty Index.
+func NewIndex(h Hasher) *Index { return &Index{hasher: h, byID: map[ValueID]*known{}} }
+
+// Empty reports whether there is nothing to find.
+func (x *Index) Empty() bool { return len(x.values)+len(x.passages) == 0 }
+
+// Unknown returns the part of what l learned that is new and that there is room
+// for. It reports whether all fitted, but for tokens that passages also cover.
+func (x *Index) Unknown(l *Learner) (fresh Prints, fitted bool) {
+	used, taken := load{len(x.values), x.grams}, map[ValueID]bool{}
+	take := func(values []Value, limit load) (all bool) {
+		for _, v := range values {
+			if id := v.id(); x.byID[id] == nil && !taken[id] {
+				if !used.add(v, limit) {
+					return false
+				}
+				fresh.Values, taken[id] = append(fresh.Values, v), true
+			}
+		}
+		return true
+	}
+	fitted = take(l.values.all, fullLoad) && !l.values.full && !l.passagesFull
+	take(l.tokens.all, tokenLoad)
+
+	fresh.Passages = slices.DeleteFunc(slices.Clone(l.passages), func(p Passage) bool {
+		_, ok := x.sourceOf(p)
+		return ok
+	})
+	if room := MaxPassages - len(x.passages); len(fresh.Passages) > room {
+		fresh.Passages, fitted = fresh.Passages[:max(room, 0)], false
+	}
+	return fresh, fitted
+}
+
+// Add takes in fingerprints. Text that is already known keeps its first source.
+//
+// Processes that fill a session at once can each take the last of its room, so
+// Add goes past the limits. It reports false if it has twice as much, and drops some.
+func (x *Index) Add(p Prints, source Source) (all bool) {
+	all = true
+	for _, v := range p.Values {
+		if id := v.id(); x.byID[id] == nil {
+			if all = len(x.values) < 2*MaxValues; !all {
+				break
+			}
+			x.addValue(&known{Value: v, id: id, source: source})
+		}
+	}
+	for _, passage := range p.Passages {
+		if _, ok := x.sourceOf(passage); !ok {
+			if len(x.passages) >= 2*MaxPassages {
+				return false
+			}
+			x.addPassage(passage, source)
+		}
+	}
+	return all
+}
+
+func (x *Index) addValue(k *known) {
+	x.values, x.byID[k.id], x.grams = append(x.values, k), k, x.grams+len(k.Grams)
+	first := len(x.values) - 1
+	if x.places.reserve(len(k.Grams)) {
+		first = 0
+	}
+	for n := first; n < len(x.values); n++ {
+		for at := range x.values[n].Grams {
+			if key, ok := x.values[n].key(at); ok && !x.isCrowded(key) {
+				x.places.add(uint32(key), uint32(n*maxValueBytes+at))
+			}
+		}
+	}
+}
+
+// key returns what a position in the value is looked up by, if anything.
+func (k *known) key(at int) (Gram, bool) {
+	// Four letters of a word are everywhere, and no piece of a long sentence is that short.
+	if len(k.Weights) < pieceShare*(gramBytes+pairGap) || total(k.Weights[at:at+gramBytes]) != gramBytes*plainWeight {
+		return k.Grams[at], true
+	}
+	if at+pairGap >= len(k.Grams) {
+		return 0, false
+	}
+	return pair(k.Grams[at], k.Grams[at+pairGap]), true
 }
 
 // pair returns the fingerprint of the seven characters that two grams, pairGap apart, cover.
@@ -53,106 +142,45 @@ func pair(a, b Gram) Gram { return a*0x9e3779b1 + b }
 
 const pairGap = 3
 
-// A filter has a bit for every key that may be present.
-type filter [1 << 15]uint64
-
-func (f *filter) set(key uint32)      { f[key>>17] |= 1 << (key & 63) }
-func (f *filter) has(key uint32) bool { return f[key>>17]&(1<<(key&63)) != 0 }
-
-// NewIndex returns an empty Index.
-func NewIndex(h Hasher) *Index {
-	return &Index{hasher: h, values: map[ValueID]*known{}, places: map[Gram][]place{}, passages: map[Passage]Source{}}
-}
-
-// Empty reports whether there is nothing to find.
-func (x *Index) Empty() bool { return len(x.values)+len(x.passages) == 0 }
-
-// Unknown returns the part of p that is new and that there is room for, and reports whether all of it fitted.
-func (x *Index) Unknown(p Prints) (fresh Prints, fitted bool) {
-	fresh.Values = slices.DeleteFunc(slices.Clone(p.Values), func(v Value) bool { return x.values[v.id()] != nil })
-	fresh.Passages = slices.DeleteFunc(slices.Clone(p.Passages), func(p Passage) bool {
-		_, ok := x.passages[p]
-		return ok
-	})
-	values, passages := max(MaxValues-len(x.values), 0), max(MaxPassages-len(x.passages), 0)
-	fitted = len(fresh.Values) <= values && len(fresh.Passages) <= passages
-	return Prints{fresh.Values[:min(values, len(fresh.Values))], fresh.Passages[:min(passages, len(fresh.Passages))]}, fitted
-}
-
-// Add takes in fingerprints. Text that is already known keeps its first source.
-func (x *Index) Add(p Prints, source Source) {
-	if x.anyGram == nil && !p.Empty() {
-		x.anyGram, x.anyPassage = new(filter), new(filter)
-	}
-	for _, v := range p.Values {
-		k := &known{Value: v, id: v.id(), source: source}
-		if x.values[k.id] != nil || len(v.Weights) > maxValueBytes || len(v.Grams) != len(v.Weights)-gramBytes+1 {
-			continue
-		}
-		x.values[k.id] = k
-		for at, g := range v.Grams {
-			// Four letters of a word are everywhere, and no piece of a long sentence is that short.
-			if len(v.Weights) >= pieceShare*(gramBytes+pairGap) && total(v.Weights[at:at+gramBytes]) == gramBytes*plainWeight {
-				if at+pairGap >= len(v.Grams) {
-					continue
-				}
-				g = pair(g, v.Grams[at+pairGap])
-			}
-			if len(x.places[g]) < maxPlaces {
-				x.places[g] = append(x.places[g], place{k, at})
-				x.anyGram.set(uint32(g))
+// placesOf yields the values that are looked up by a key, and the position in each.
+func (x *Index) placesOf(key Gram) iter.Seq2[*known, int] {
+	return func(yield func(*known, int) bool) {
+		for place := range x.places.under(uint32(key)) {
+			k, at := x.values[place/maxValueBytes], int(place%maxValueBytes)
+			if its, _ := k.key(at); its == key && !yield(k, at) {
+				return
 			}
 		}
 	}
-	for _, passage := range p.Passages {
-		if _, ok := x.passages[passage]; !ok {
-			x.passages[passage] = source
-			x.anyPassage.set(uint32(passage >> 32))
+}
+
+func (x *Index) isCrowded(key Gram) bool {
+	n := 0
+	for range x.placesOf(key) {
+		n++
+	}
+	return n >= maxPlaces
+}
+
+// The low bits of a rolling hash are weak.
+func (p Passage) key() uint32 { return uint32(p >> 32) }
+
+func (x *Index) addPassage(p Passage, source Source) {
+	x.passages, x.sources = append(x.passages, p), append(x.sources, source)
+	first := len(x.passages) - 1
+	if x.byPassage.reserve(1) {
+		first = 0
+	}
+	for n := first; n < len(x.passages); n++ {
+		x.byPassage.add(x.passages[n].key(), uint32(n))
+	}
+}
+
+func (x *Index) sourceOf(p Passage) (Source, bool) {
+	for n := range x.byPassage.under(p.key()) {
+		if x.passages[n] == p {
+			return x.sources[n], true
 		}
 	}
-}
-
-// A Piece is a part of a value that is too short to prove anything alone.
-type Piece struct {
-	Value ValueID `json:"value"`
-	From  uint8   `json:"from"`
-	To    uint8   `json:"to"`
-}
-
-// AddPiece notes that a piece has gone out.
-func (x *Index) AddPiece(p Piece) {
-	if k := x.values[p.Value]; k != nil {
-		for i := int(p.From); i < min(int(p.To), len(k.Weights)); i++ {
-			k.sent[i] = true
-		}
-	}
-}
-
-// HasPiece reports whether all of a piece, which Find returned, has gone out before.
-func (x *Index) HasPiece(p Piece) bool {
-	return !slices.Contains(x.values[p.Value].sent[p.From:p.To], false)
-}
-
-// Completes reports whether a piece, with those that have gone out on either side of it, gives its value away.
-func (x *Index) Completes(p Piece) (Source, bool) {
-	k := x.values[p.Value]
-	from, to := int(p.From), int(p.To)
-	for from > 0 && k.sent[from-1] {
-		from--
-	}
-	for to < len(k.Weights) && k.sent[to] {
-		to++
-	}
-	return k.source, k.givenAway(from, to, surePieces)
-}
-
-// The weights at which a copy is no accident. Pieces have more chances to meet by one.
-const (
-	sureRun    = 30
-	surePieces = 42
-)
-
-func (k *known) givenAway(from, to, sure int) bool {
-	weight := total(k.Weights[from:to])
-	return weight >= sure || weight >= leastPhrase && to-from >= shortest && 5*(to-from) >= 3*len(k.Weights)
+	return 0, false
 }

@@ -1,18 +1,6 @@
 package fingerprint
 
-import (
-	"bytes"
-	"slices"
-)
-
-// Prints are the fingerprints of some text.
-type Prints struct {
-	Values   []Value   `json:"values,omitempty"`
-	Passages []Passage `json:"passages,omitempty"`
-}
-
-// Empty reports whether the text had nothing that could be recognised.
-func (p Prints) Empty() bool { return len(p.Values)+len(p.Passages) == 0 }
+import "bytes"
 
 // Below these weights a value is too ordinary to follow: "postgres", "true", "8080".
 const (
@@ -27,16 +15,17 @@ const shortText = 4 << 10
 
 // A Learner gathers the fingerprints of one message, up to the limits of an Index.
 type Learner struct {
-	Prints
-	// Overflowed means that some text went unlearned.
-	Overflowed bool
-
 	hasher Hasher
-	seen   map[string]bool
+	// The tokens are those of long texts, which passages also cover.
+	values, tokens valueList
+	passages       []Passage
+	passagesFull   bool
 }
 
 // NewLearner returns an empty Learner.
-func NewLearner(h Hasher) *Learner { return &Learner{hasher: h, seen: map[string]bool{}} }
+func NewLearner(h Hasher) *Learner {
+	return &Learner{hasher: h, values: newValueList(h, fullLoad), tokens: newValueList(h, tokenLoad)}
+}
 
 // Secret learns a secret, less any part that all secrets of its kind share.
 func (l *Learner) Secret(text []byte) {
@@ -48,9 +37,9 @@ func (l *Learner) Secret(text []byte) {
 		text = text[bytes.LastIndexByte(text, '.')+1:]
 	}
 	if len(text) > shortText {
-		l.passages(text)
+		l.addPassages(text)
 	}
-	l.value(text[:min(len(text), shortText)], leastValue)
+	l.values.add(text[:min(len(text), shortText)], leastValue)
 }
 
 // Settings learns a credential file. Its names and comments are anyone's.
@@ -59,23 +48,24 @@ func (l *Learner) Settings(text []byte) {
 	for line := range bytes.Lines(text) {
 		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' {
 			settings = append(settings, line...)
-			l.tokens(afterName(line), leastSetting)
+			l.values.addTokens(afterName(line), leastSetting)
 		}
 	}
-	l.passages(settings)
+	l.addPassages(settings)
 }
 
 // Content learns text that is private throughout.
 func (l *Learner) Content(text []byte) {
-	l.passages(text)
-	l.tokens(text, leastSetting)
+	l.addPassages(text)
 	if len(text) > shortText {
+		l.tokens.addTokens(text, leastSetting)
 		return
 	}
-	l.tokens(text, leastValue)
+	l.values.addTokens(text, leastSetting)
+	l.values.addTokens(text, leastValue)
 	for field := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '"' || r == '|' || r == '\t' }) {
 		if field = afterName(field); bytes.ContainsAny(field, " -") {
-			l.value(field, leastPhrase)
+			l.values.add(field, leastPhrase)
 		}
 	}
 }
@@ -89,51 +79,7 @@ func afterName(line []byte) []byte {
 	return bytes.TrimSpace(line)
 }
 
-func (l *Learner) tokens(text []byte, least int) {
-	separates := func(r rune) bool {
-		return r < 0x80 && bytes.IndexByte([]byte(" \t\r\n\"'`,;:=/|?&<>()[]{}"), byte(r)) >= 0
-	}
-	for token := range bytes.FieldsFuncSeq(text, separates) {
-		// Words by themselves, however long, belong to the language.
-		if len(token) >= shortest && len(token) <= maxValueBytes && !l.Overflowed && !isLoneWord(token) {
-			l.value(token, least)
-		}
-	}
-}
-
-func isLoneWord(token []byte) bool {
-	token = bytes.Trim(token, ".!*_")
-	return len(token) < leastSetting && !slices.ContainsFunc(token, func(c byte) bool { return lower[c] == 0 }) && isWord(token)
-}
-
-func (l *Learner) value(text []byte, least int) {
-	letters, weights := weigh(text)
-	if len(letters) < shortest || total(weights) < least || l.seen[string(letters)] || isMonotonous(letters, 4) || isDate(text) {
-		return
-	}
-	l.seen[string(letters)] = true
-	// Equal parts leave no stub too short to be recognised.
-	parts := (len(letters) + maxValueBytes - 1) / maxValueBytes
-	for i := range parts {
-		if len(l.Values) >= MaxValues {
-			l.Overflowed = true
-			return
-		}
-		from, to := i*len(letters)/parts, (i+1)*len(letters)/parts
-		v := Value{Weights: weights[from:to]}
-		for at := from; at+gramBytes <= to; at++ {
-			v.Grams = append(v.Grams, l.hasher.gram(letters[at:]))
-		}
-		l.Values = append(l.Values, v)
-	}
-}
-
-// isDate reports whether text is a date, with or without a time.
-func isDate(text []byte) bool {
-	return len(text) >= len("2006-01-02") && text[4] == '-' && text[7] == '-' && len(bytes.Trim(text, "0123456789-T:Z+. ")) == 0
-}
-
-func (l *Learner) passages(text []byte) {
+func (l *Learner) addPassages(text []byte) {
 	letters := read(text).letters
 	var p Passage
 	for i := range letters {
@@ -142,11 +88,11 @@ func (l *Learner) passages(text []byte) {
 		if start < 0 || start%passageStride != 0 || isMonotonous(letters[start:i+1], 8) {
 			continue
 		}
-		if len(l.Passages) >= MaxPassages {
-			l.Overflowed = true
+		if len(l.passages) >= MaxPassages {
+			l.passagesFull = true
 			return
 		}
-		l.Passages = append(l.Passages, p)
+		l.passages = append(l.passages, p)
 	}
 }
 
