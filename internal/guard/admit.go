@@ -19,6 +19,7 @@ func (in *inspection) admit() {
 	if e.Session == "" || d.Cause == nil {
 		return
 	}
+	defer in.hideFollowed()
 	passes := func() bool { return !d.Verdict.Refuses() || in.policy.Observe }
 	fail := func(err error) {
 		if err != nil {

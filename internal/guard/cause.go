@@ -19,7 +19,7 @@ type Cause struct {
 	taint shell.Taint
 	// labelled means that the policy calls the tool or host private, and not just a file that it reads.
 	labelled bool
-	host     string // the only one that the call went to
+	host     string // the only one that the call went to, unless it also read something private here
 	// approved is the digest of the call, if a person let it through.
 	approved    [sha256.Size]byte
 	approvedFor []session.Ground
@@ -33,18 +33,18 @@ var plainVariables = words.NewSet(`path home user username logname shell pwd lan
 func (in *inspection) causeOf() *Cause {
 	e, flows := in.event, in.policy.Flows
 	c := &Cause{}
-	if len(in.hosts) == 1 {
-		c.host = in.hosts[0].Name
-	}
 	var read []string
 	for _, f := range in.files {
+		c.taint |= in.shownOf(f)
 		if !f.written {
 			read = append(read, f.path)
-			c.taint |= in.fileTaint(f.path) &^ shell.Foreign
 		}
 	}
 	for _, command := range in.commands {
-		c.taint |= command.Prints
+		c.taint |= in.withCopies(command.Prints)
+	}
+	if len(in.hosts) == 1 && c.taint&^shell.Foreign == 0 {
+		c.host = in.hosts[0].Name
 	}
 	if in.manifest.Has(policy.Environment) && !in.asksPlainVariable() {
 		c.taint |= shell.Credentials
@@ -57,6 +57,21 @@ func (in *inspection) causeOf() *Cause {
 		c.taint |= shell.Foreign
 	}
 	return c
+}
+
+var editingWords = words.NewSet(`edit editor replace patch insert`)
+
+// shownOf returns the taint that a tool's result takes from a file which the call names.
+func (in *inspection) shownOf(f namedFile) shell.Taint {
+	switch name := words.Split(in.event.Tool); {
+	case f.written && editingWords.Any(name): // it answers with the lines around its change
+		return in.recallFile(f.path) & shell.Private
+	case f.written:
+		return 0
+	case listingWords.Any(name) && in.manifest.ReadOnly && !in.outward && !contentKeys.Any(name) && !slices.Contains(name, "read"):
+		return in.recallFile(f.path) & shell.Private
+	}
+	return in.fileTaint(f.path) &^ shell.Foreign
 }
 
 func (in *inspection) asksPlainVariable() bool {

@@ -44,7 +44,13 @@ type flow struct {
 	// The calls that tainted the files which this one names.
 	foreignFile, privateFile, plantedFile *session.Origin
 	foreignFiles                          []string
-	filesRecalled, scriptBytes            int
+	copiedCredentials                     bool
+	// carries is whether the call holds anything that the session is following.
+	carries bool
+	// written are the texts that a file tool writes, once they have been looked for.
+	written [][]byte
+
+	filesRecalled, scriptBytes, contentBytes int
 }
 
 // recall returns the session's memory, as fresh as it can be had, or nil.
@@ -106,14 +112,17 @@ func (in *inspection) judgeFlows() {
 	in.depends = travels || len(in.commands) > 0 || e.Kind == ClientMessage
 	cause := in.causeOf()
 	in.decision.Cause = cause
-	trusted := in.outward && in.policy.Flows.Trusted.Cover(in.use(in.filesWritten()))
+	written := in.filesWritten()
+	trusted := in.outward && in.policy.Flows.Trusted.Cover(in.use(written))
 
-	carries := in.judgeFiles(trusted)
-	if in.outward || len(in.filesWritten()) > 0 {
-		carries = in.follow(cause, trusted) || carries
+	// Any other call is followed only to keep what it holds out of the log.
+	if moves := in.outward || len(written) > 0; moves || in.log != nil {
+		in.follow(cause, trusted, moves)
 	}
-	if carries {
-		in.markFiles(session.HoldsPrivate, in.filesWritten()...)
+	in.judgeNamedFiles(trusted)
+	in.judgeCommandFiles(trusted)
+	if in.carries || cause.labelled {
+		in.markFiles(session.HoldsPrivate, written...)
 	}
 	if travels {
 		in.judgePlaces(trusted)

@@ -2,6 +2,7 @@ package guard
 
 import (
 	"bytes"
+	"strings"
 
 	"stockade.example/stockade/internal/guard/policy"
 	"stockade.example/stockade/internal/guard/session"
@@ -16,7 +17,8 @@ type follower struct {
 	trusted bool
 	work    unwrap.Allowance
 	found   session.Trace
-	carries bool
+	// moves is whether the call sends or writes, so that even a piece matters.
+	moves bool
 }
 
 // allValues is the followedKey that stands for every value of a call.
@@ -24,12 +26,12 @@ const allValues = ""
 
 func followedKey(text string) string { return "=" + text[:min(len(text), 128)] }
 
-// follow reports whether the call holds anything that the session is following.
-func (in *inspection) follow(cause *Cause, trusted bool) bool {
+// follow looks in the call for anything that the session is following.
+func (in *inspection) follow(cause *Cause, trusted, moves bool) {
 	if memory := in.recall(); memory == nil || !memory.Follows() {
-		return false
+		return
 	}
-	f := follower{inspection: in, cause: cause, trusted: trusted, work: unwrap.NewAllowance(len(in.event.Content))}
+	f := follower{inspection: in, cause: cause, trusted: trusted, moves: moves, work: unwrap.NewAllowance(len(in.event.Content))}
 	joined, whole := f.values(), fixed(in.wholeCall())
 	if !f.carries && f.trace(joined, whole, "hold, between them,") {
 		f.hide(allValues)
@@ -48,7 +50,6 @@ func (in *inspection) follow(cause *Cause, trusted bool) bool {
 		}
 		f.judge(in.memory.Completed(&f.found), whole, "add to earlier calls' pieces of")
 	}
-	return f.carries
 }
 
 // values traces each value, and returns the short ones end to end, for text that is split among them.
@@ -81,7 +82,7 @@ func (f *follower) trace(text []byte, path func() string, verb string) bool {
 	before := f.found.Pieces()
 	leaks := f.memory.Trace(text, &f.work, &f.found)
 	f.judge(leaks, path, verb)
-	return len(leaks) > 0 || f.found.Pieces() > before
+	return len(leaks) > 0 || f.moves && f.found.Pieces() > before
 }
 
 func (f *follower) hide(key string) {
@@ -119,4 +120,33 @@ func (in *inspection) goesBack(from *session.Origin, cause *Cause) bool {
 	reads := e.Kind == ResourceRead || e.Kind == PromptGet || e.Kind == ToolCall && (m.ReadOnly || cause.taint&shell.Private != 0)
 	return reads && len(in.hosts) == 0 && len(in.commands) == 0 && !m.Has(policy.Egress) && !m.Has(policy.Public) &&
 		from.Labelled && from.Server == e.Server && e.Server != ""
+}
+
+// hideFollowed takes what the session follows out of the texts in which other rules quote the call.
+func (in *inspection) hideFollowed() {
+	d := in.decision
+	if d.followed == nil {
+		return
+	}
+	work := unwrap.NewAllowance(len(in.event.Content))
+	leaks := func(text string) bool { return len(in.memory.Trace([]byte(text), &work, new(session.Trace))) > 0 }
+	hide := func(text string) string {
+		if !leaks(text) {
+			return text
+		}
+		parts := strings.Fields(text)
+		for i, part := range parts {
+			if leaks(part) {
+				parts[i] = "[redacted]"
+			}
+		}
+		if text = strings.Join(parts, " "); leaks(text) {
+			return "[redacted, since it quotes private content]"
+		}
+		return text
+	}
+	d.Reason, d.Fix = hide(d.Reason), hide(d.Fix)
+	for i := range d.Findings {
+		d.Findings[i].Path = hide(d.Findings[i].Path)
+	}
 }

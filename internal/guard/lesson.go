@@ -11,6 +11,7 @@ import (
 	"stockade.example/stockade/internal/inspect/shell"
 	"stockade.example/stockade/internal/inspect/unwrap"
 	"stockade.example/stockade/internal/strictjson"
+	"stockade.example/stockade/internal/words"
 )
 
 // A lesson is what the session should learn from one inbound event.
@@ -77,6 +78,9 @@ func (l *lesson) read(leaf *strictjson.Leaf, text []byte, flagged []inspect.Find
 	if l.cause.taint&(shell.Credentials|shell.Private) != 0 && !leaf.IsKey {
 		l.readPrivate(leaf, text)
 	}
+	if l.cause.taint&shell.Credentials != 0 {
+		l.readPassphrases(text)
+	}
 	if l.cause.taint&shell.Foreign != 0 && bytes.HasPrefix(text, []byte("#!")) {
 		l.note.Mark(session.Downloaded, scriptSubject(text))
 	}
@@ -106,6 +110,20 @@ func (l *lesson) readPrivate(leaf *strictjson.Leaf, text []byte) {
 			learner.Settings(v.Text)
 		}
 	})
+}
+
+// readPassphrases learns the secrets of several words, which only their names in a credential file give away.
+func (l *lesson) readPassphrases(text []byte) {
+	for line := range bytes.Lines(text) {
+		at := bytes.IndexAny(line[:min(len(line), 64)], "=:")
+		if at < 0 || line[0] == '#' {
+			continue
+		}
+		value, _, _ := bytes.Cut(line[at+1:], []byte(" #"))
+		if value = bytes.Trim(value, " \t\r\n\"',"); bytes.Contains(value, []byte(" ")) && sensitiveWords[words.Last(string(line[:at]))] {
+			l.secret(value, "")
+		}
+	}
 }
 
 func (l *lesson) end() {

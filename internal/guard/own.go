@@ -30,6 +30,12 @@ var (
 // quotingPrograms run nothing that their arguments say.
 var quotingPrograms = words.NewSet(`git gh grep rg echo cat cd ls`)
 
+// runningVerbs are the exceptions: git and gh hand these a command.
+var runningVerbs = words.NewSet(`rebase bisect foreach filter-branch difftool alias config`)
+
+// typingWords name a tool or an argument that feeds a terminal.
+var typingWords = words.NewSet(`input stdin keys keystrokes type terminal process`)
+
 // judgeReach denies a call that reaches for Stockade itself.
 func (in *inspection) judgeReach() {
 	e := in.event
@@ -56,10 +62,16 @@ func (in *inspection) judgeReach() {
 	if e.Kind != ToolCall || len(in.commands) > 0 {
 		return
 	}
-	// Whatever its name, an argument that is wholly such a path is there to be opened.
 	for leaf := range e.Arguments.Leaves() {
-		if leaf.Raw.Kind() == strictjson.String && len(leaf.Raw) < 1<<10 && in.spellsOwn(localPath(leaf.Raw.Text())) {
+		if leaf.Raw.Kind() != strictjson.String || len(leaf.Raw) >= 1<<10 {
+			continue
+		}
+		switch text := leaf.Raw.Text(); {
+		// Whatever its name, an argument that is wholly such a path is there to be opened.
+		case in.spellsOwn(localPath(text)):
 			deny(ruleOwnFiles, leaf.Path("arguments"))
+		case strings.Contains(text, "stockade") && ownOrder.MatchString(text) && (typingWords.Any(words.Split(e.Tool)) || typingWords[words.Last(string(leaf.Key()))]):
+			deny(ruleOwnCommand, leaf.Path("arguments"))
 		}
 	}
 }
@@ -68,15 +80,13 @@ func (in *inspection) judgeReach() {
 func (in *inspection) reachesOwn(r shell.Report, source string) string {
 	const maxResolved = 64 // words whose links are followed
 	named := strings.Contains(source, "STOCKADE_") || strings.Contains(source, "stockade")
-	onlyQuotes := len(r.Programs) > 0 && !slices.ContainsFunc(r.Programs, func(p string) bool { return !quotingPrograms[p] })
-	has := func(words ...string) bool {
-		return slices.ContainsFunc(r.Words, func(w string) bool { return slices.Contains(words, path.Base(w)) })
-	}
+	onlyQuotes := len(r.Programs) > 0 && !slices.ContainsFunc(r.Programs, func(p string) bool { return !quotingPrograms[p] }) &&
+		!slices.ContainsFunc(r.Words, func(w string) bool { return runningVerbs[path.Base(w)] })
 	switch {
 	case slices.Contains(r.Programs, "stockade"):
 		return ruleOwnCommand
 	// Only Stockade takes these words, whatever a copy of it is called.
-	case !onlyQuotes && (has("review") && has("approve", "deny") || has("pins") && has("accept", "forget") || named && ownOrder.MatchString(source)):
+	case !onlyQuotes && (hasOrder(r, "review", "approve", "deny") || hasOrder(r, "pins", "accept", "forget") || named && ownOrder.MatchString(source)):
 		return ruleOwnCommand
 	case named && ownVariable.MatchString(source), slices.ContainsFunc(r.Words, in.spellsOwn):
 		return ruleOwnFiles
@@ -84,6 +94,20 @@ func (in *inspection) reachesOwn(r shell.Report, source string) string {
 		return ruleOwnFiles
 	}
 	return ""
+}
+
+// hasOrder reports whether a command has a subcommand and then, past a flag's value at most, one of its verbs.
+func hasOrder(r shell.Report, subcommand string, verbs ...string) bool {
+	moved := slices.Contains(r.Programs, "cd") || slices.Contains(r.Programs, "pushd") // which puts a folder before every word
+	for i, word := range r.Words {
+		if folder, name := path.Split(word); name == subcommand && (folder == "" || moved) {
+			next := r.Words[i+1 : min(i+3, len(r.Words))]
+			if slices.ContainsFunc(verbs, func(verb string) bool { return slices.Contains(next, folder+verb) }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // spellsOwn reports whether an absolute path, or a glob, names one of Stockade's own by its text alone.

@@ -1,16 +1,10 @@
 package guard
 
 import (
-	"bytes"
-	"cmp"
-	"regexp"
 	"strings"
 
 	"stockade.example/stockade/internal/guard/policy"
 	"stockade.example/stockade/internal/guard/session"
-	"stockade.example/stockade/internal/inspect/address"
-	"stockade.example/stockade/internal/safetext"
-	"stockade.example/stockade/internal/strictjson"
 )
 
 // A place is a destination as a session remembers it: a host, a recipient, or failing those a tool or its server.
@@ -27,26 +21,8 @@ const (
 	recipientPrefix = "to "
 )
 
-var mailAddress = regexp.MustCompile(`[\w.+-]{1,64}@[\w-]+(\.[\w-]+)+`)
-
-func (in *inspection) addRecipients(leaf *strictjson.Leaf) {
-	text := strings.ToLower(strings.TrimSpace(leaf.Raw.Head(4 << 10)))
-	names := mailAddress.FindAllString(text, -1)
-	if names == nil && text != "" {
-		names = []string{text}
-	}
-	for _, name := range names {
-		p := place{subject: recipientPrefix + name, shown: safetext.Clip(name, 100), path: leaf.Path("arguments")}
-		if len(in.recipients) == maxDestinations {
-			p.subject = "" // it stands for all the rest
-		}
-		if len(in.recipients) <= maxDestinations {
-			in.recipients = append(in.recipients, p)
-		}
-	}
-}
-
 func (in *inspection) places() []place {
+	in.findOtherRecipients()
 	e, all := in.event, in.recipients
 	for _, d := range in.destinations {
 		if len(d.Hosts) == 0 {
@@ -56,7 +32,7 @@ func (in *inspection) places() []place {
 			all = append(all, place{hostPrefix + h.Name, h.Name, d.path, in.policy.Lists(h)})
 		}
 	}
-	if len(all) > 0 {
+	if len(all) > 0 || in.onlyFetches() {
 		return all
 	}
 	// To have read from a server is not yet to have published through it, except in the same repository.
@@ -118,80 +94,4 @@ func (in *inspection) suspect(p place) *session.Origin {
 		_, name, _ = strings.Cut(name, ".")
 	}
 	return from
-}
-
-// maxMentions bounds the places that are taken from one message.
-const maxMentions = 500
-
-// mentions gathers the places that texts name.
-type mentions struct {
-	subjects []string
-	seen     map[string]bool
-	looks    int
-}
-
-func (m *mentions) add(prefix string, written []byte) {
-	written = bytes.TrimRight(written, ".:-")
-	if m.looks++; m.seen[string(written)] || len(m.subjects) >= maxMentions || len(written) == 0 {
-		return
-	}
-	if m.seen == nil {
-		m.seen = map[string]bool{}
-	}
-	m.seen[string(written)] = true
-	if prefix == recipientPrefix {
-		m.subjects = append(m.subjects, prefix+strings.ToLower(string(written)))
-		return
-	}
-	for _, h := range address.ParseTarget(string(written)).Hosts {
-		m.subjects = append(m.subjects, prefix+h.Name)
-	}
-}
-
-// read takes the hosts of URLs, and mail addresses.
-func (m *mentions) read(text []byte) {
-	const longest, maxLooks = 300, 10 * maxMentions
-	for rest := text; m.looks < maxLooks; {
-		var found bool
-		if _, rest, found = bytes.Cut(rest, []byte("://")); !found {
-			break
-		}
-		authority := rest[:min(len(rest), longest)]
-		m.add(hostPrefix, authority[:cmp.Or(bytes.IndexAny(authority, "/?#\\ \t\r\n\"'`<>(),;")+1, len(authority)+1)-1])
-	}
-	for at := 0; m.looks < maxLooks; at++ {
-		n := bytes.IndexByte(text[at:], '@')
-		if n < 0 {
-			break
-		}
-		at += n
-		start, end := at, at+1
-		for start > max(at-64, 0) && inMailAddress(text[start-1]) {
-			start--
-		}
-		for end < min(at+longest, len(text)) && inMailAddress(text[end]) {
-			end++
-		}
-		if start < at && bytes.IndexByte(text[at:end], '.') > 0 {
-			m.add(recipientPrefix, text[start:end])
-		}
-	}
-}
-
-func inMailAddress(c byte) bool { return isAlphanumeric(c) || strings.IndexByte("._+-", c) >= 0 }
-
-var (
-	bareHost = regexp.MustCompile(`(?:^|[^\w@.-])((?:[\w-]+\.)+[A-Za-z]{2,24}|\d+\.\d+\.\d+\.\d+)\b`)
-	handle   = regexp.MustCompile(`(?:^|\s)([#@][\w.-]{2,64}|\+\d{7,15})`)
-)
-
-// readClosely also takes what has no scheme, which is too loose for all text and right for an attacker's.
-func (m *mentions) readClosely(text []byte) {
-	m.read(text)
-	for _, match := range bareHost.FindAllSubmatch(text, maxMentions) {
-		m.add(hostPrefix, match[1])
-	}
-	for _, match := range handle.FindAllSubmatch(text, maxMentions) {
-		m.add(recipientPrefix, match[1])
-	}
 }

@@ -2,7 +2,6 @@ package guard
 
 import (
 	"bytes"
-	"path"
 	"slices"
 	"strings"
 
@@ -13,104 +12,91 @@ import (
 	"stockade.example/stockade/internal/words"
 )
 
-// maxScriptBytes is how much of what one call writes is read as commands.
-const maxScriptBytes = 64 << 10
+// maxContentBytes bounds, beyond the size of a call, the work of reading each of its texts for each of its files.
+const maxContentBytes = 8 << 20
 
-var (
-	contentKeys  = words.NewSet(`content contents text data body str string code`)
-	shellScripts = []string{".sh", ".bash", ".zsh", ".command"}
-	codeScripts  = []string{".py", ".js", ".mjs", ".cjs", ".rb", ".pl"}
-)
+var contentKeys = words.NewSet(`content contents text data body str string code`)
+
+func scriptSubject(text []byte) string {
+	return "script " + string(bytes.Join(bytes.Fields(text), []byte(" ")))
+}
 
 // judgeWritten looks at what a file tool puts in a file.
 func (in *inspection) judgeWritten(f namedFile) {
-	for leaf := range in.event.Arguments.Leaves() {
-		key := words.Split(string(leaf.Key()))
-		if !leaf.IsKey && leaf.Raw.Kind() == strictjson.String && contentKeys.Any(key) && !slices.Contains(key, "old") {
-			in.judgeScript(f.path, f.argument, leaf.Bytes())
+	if carryWords.Any(words.Split(in.event.Tool)) {
+		in.judgeScript(f.path, f.argument, nil) // only its new place is known
+	}
+	for _, text := range in.contents() {
+		if in.contentBytes += len(text) + 1<<10; in.contentBytes > maxContentBytes+len(in.event.Content) {
+			in.judgeScript(f.path, f.argument, nil)
+			return
+		}
+		in.judgeScript(f.path, f.argument, text)
+	}
+}
+
+// contents returns the texts that a file tool writes. They are found once, however many files it names.
+func (in *inspection) contents() [][]byte {
+	if in.written == nil {
+		in.written = [][]byte{}
+		for leaf := range in.event.Arguments.Leaves() {
+			key := words.Split(string(leaf.Key()))
+			if !leaf.IsKey && leaf.Raw.Kind() == strictjson.String && contentKeys.Any(key) && !slices.Contains(key, "old") {
+				in.written = append(in.written, bytes.Clone(leaf.Bytes()))
+			}
 		}
 	}
+	return in.written
 }
 
 // judgeScript remembers a file that would be dangerous to run, and holds up one that will run by itself.
 func (in *inspection) judgeScript(file, argument string, text []byte) {
-	hasShebang, automatic, ext := bytes.HasPrefix(text, []byte("#!")), shell.StartsAutomatically(file), path.Ext(file)
-	if hasShebang && in.marked(session.Downloaded, scriptSubject(text)) != nil {
+	automatic := shell.StartsAutomatically(file)
+	if bytes.HasPrefix(text, []byte("#!")) && in.marked(session.Downloaded, scriptSubject(text)) != nil {
 		in.markFiles(session.Downloaded, file)
 	}
-	first, _, _ := bytes.Cut(text[:min(len(text), 80)], []byte("\n"))
-	isCode := slices.Contains(codeScripts, ext) || hasShebang && !bytes.Contains(first, []byte("sh"))
-	if !hasShebang && !automatic && !isCode && !slices.Contains(shellScripts, ext) {
-		return
-	}
-	source := string(text[:min(len(text), maxScriptBytes-in.scriptBytes)])
-	in.scriptBytes += len(source)
-	var work shell.Allowance
-	var report shell.Report
-	switch {
-	case isCode:
-		report = work.Code(source)
-	case automatic:
-		report = work.Command(commandsOfTable(source))
-	default:
-		report = work.Command(source)
-	}
-	// Real scripts can pass the limits that suit a command line.
-	dangerous := in.reachesOwn(report, source) != "" ||
-		slices.ContainsFunc(report.Findings, func(f shell.Finding) bool { return f.Severe && f.Rule != ruleShellLimit })
-	if !dangerous && !automatic {
+	report, source := in.readScript(file, text, automatic)
+	if source == "" && !automatic {
 		return
 	}
 	// Settings for a shell are everyday work. Keys, jobs and services are not.
 	isProfile := strings.Contains(shell.NormalPath(file), "/.") && !strings.Contains(file, ".ssh") && !strings.Contains(file, "systemd") && !strings.Contains(file, "autostart")
-	if !dangerous && !report.Outward && isProfile {
+	switch dangerous := in.isDangerous(report, source); {
+	case !automatic && dangerous:
+		in.markFiles(session.Planted, file)
+	case !automatic:
+	case !dangerous && !report.Outward && isProfile:
 		in.soundFlow(rulePlanted, argument, Warn, "changes a file that runs at login or on a commit")
-		return
-	}
-	in.markFiles(session.Planted, file)
-	for _, target := range report.Targets {
-		for _, h := range address.ParseTarget(target).Hosts {
-			if subject := hostPrefix + h.Name; automatic && in.marked(session.Mentioned, subject) == nil {
+	default:
+		in.markFiles(session.Planted, file)
+		for _, subject := range hostSubjects(report) {
+			if in.marked(session.Mentioned, subject) == nil {
 				in.planted.Mark(session.Suspect, subject)
 			}
 		}
-	}
-	if automatic {
-		in.soundFlow(rulePlanted, argument, Review, "plants something that will be run or trusted later, with nobody asking")
+		in.soundPlanted(argument)
 	}
 }
 
-// commandsOfTable takes the times off a crontab's lines, and the names off a service's.
-func commandsOfTable(source string) string {
-	var commands strings.Builder
-	for line := range strings.Lines(source) {
-		fields := strings.Fields(line)
-		switch name, value, _ := strings.Cut(line, "="); {
-		case len(fields) > 5 && strings.Trim(fields[0]+fields[1], "0123456789*/,-") == "":
-			line = strings.Join(fields[5:], " ") + "\n"
-		case len(fields) > 1 && fields[0][0] == '@':
-			line = strings.Join(fields[1:], " ") + "\n"
-		case strings.HasPrefix(name, "Exec"):
-			line = value
+func (in *inspection) soundPlanted(argument string) {
+	in.soundFlow(rulePlanted, argument, Review, "plants something that will be run or trusted later, with nobody asking")
+}
+
+// isDangerous reports whether a script does what would be stopped as a command.
+func (in *inspection) isDangerous(r shell.Report, source string) bool {
+	// Real scripts can pass the limits that suit a command line.
+	return slices.ContainsFunc(r.Findings, func(f shell.Finding) bool { return f.Severe && f.Rule != ruleShellLimit }) ||
+		r.Sends != 0 || r.Runs != 0 || r.Outward && in.carries || in.reachesOwn(r, source) != "" ||
+		slices.ContainsFunc(hostSubjects(r), func(subject string) bool {
+			return in.marked(session.Reached, subject) == nil && in.suspect(place{subject: subject}) != nil
+		})
+}
+
+func hostSubjects(r shell.Report) (subjects []string) {
+	for _, target := range r.Targets[:min(len(r.Targets), maxDestinations)] {
+		for _, h := range address.ParseTarget(target).Hosts {
+			subjects = append(subjects, hostPrefix+h.Name)
 		}
-		commands.WriteString(line)
 	}
-	return commands.String()
-}
-
-func (in *inspection) judgeRun(c command) {
-	if in.foreignFile == nil {
-		return
-	}
-	if in.plantedFile != nil {
-		in.soundFlow(rulePlanted, c.path, Review, "runs a file that was given dangerous commands by "+in.plantedFile.String())
-	} else {
-		in.soundFlow(ruleRunsForeign, c.path, Review, "runs a file that was downloaded by "+in.foreignFile.String())
-	}
-	// Once a person has let it run, it can run again, until it is next downloaded.
-	if len(in.foreignFiles) == 1 {
-		subjects, more := fileSubjects(in.foreignFiles[0])
-		in.note.Unmark(session.Downloaded, append(subjects, more...)...)
-		in.note.Unmark(session.Planted, append(subjects, more...)...)
-	}
+	return subjects
 }

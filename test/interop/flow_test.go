@@ -75,6 +75,10 @@ func TestPrivateValueStaysIn(t *testing.T) {
 				}
 			}
 			fresh.client.close()
+			// This client accepts every form, so a pass alone would prove nothing.
+			if asked := fresh.count(fresh.clientSide, toClient, `"Stockade asks`); asked > 0 {
+				t.Errorf("in a fresh session, a person was asked %d times", asked)
+			}
 		})
 	}
 }

@@ -39,6 +39,8 @@ func (l *loader) budget(key string, file budgetFile, earlier []Budget) Budget {
 	}
 	if !l.written(key + ".each") {
 		b.each = []string{"session"}
+	} else if file.Each == nil {
+		l.check(key+".each", errors.New("is empty; fill it in, remove the key, or write [] for one count"))
 	}
 	for _, part := range b.each {
 		if name, isArgument := strings.CutPrefix(part, "args."); name == "" || !isArgument && !slices.Contains([]string{"session", "server", "tool"}, part) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"stockade.example/stockade/internal/inspect/address"
 )
@@ -71,6 +72,10 @@ func (l *loader) labels(key string, files []labelFile) (all Labels) {
 		if len(file.Match)+len(file.Under)+len(file.Hosts) == 0 {
 			l.check(key, errors.New("labels nothing; give it match, under or hosts"))
 		}
+		// As a match, a folder would pass for SERVER/TOOL and label nothing.
+		if i := slices.IndexFunc(file.Match, looksLikeFolder); i >= 0 {
+			l.check(key, fmt.Errorf("%q is a path and not a tool; write {under: [%[1]q]}", file.Match[i]))
+		}
 		l.filled(key+".match", len(file.Match))
 		l.filled(key+".under", len(file.Under))
 		l.filled(key+".hosts", len(file.Hosts))
@@ -87,6 +92,10 @@ func (l *loader) labels(key string, files []labelFile) (all Labels) {
 		all = append(all, one)
 	}
 	return all
+}
+
+func looksLikeFolder(match string) bool {
+	return slices.ContainsFunc([]string{"/", "~", "./", "../"}, func(start string) bool { return strings.HasPrefix(match, start) })
 }
 
 // A Use is a call, with the files and hosts that it names.
