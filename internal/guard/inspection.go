@@ -57,7 +57,7 @@ func (in *inspection) run() {
 	in.unwrapping = unwrap.NewAllowance(len(e.Content))
 	if e.Kind == HTTPRequest || e.Kind == HTTPResponse {
 		u := address.ParseTarget(e.URL)
-		in.hosts, in.toModel = u.Hosts, in.policy.IsModel(u)
+		in.hosts, in.toModel = u.Hosts, in.policy.IsModel(u) || e.Preview && in.policy.ServesModel(u)
 	}
 	if !e.Kind.outbound() {
 		in.inbound(!in.toModel)

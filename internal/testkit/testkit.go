@@ -54,6 +54,10 @@ func Shared(t testing.TB, name string) string {
 var binaryDir string
 
 var build = sync.OnceValues(func() (string, error) {
+	// Linking takes seconds, so a whole run can do it once for all packages.
+	if built := os.Getenv("STOCKADE_TEST_BINARY"); built != "" {
+		return built, nil
+	}
 	path := filepath.Join(binaryDir, "stockade")
 	if runtime.GOOS == "windows" {
 		path += ".exe"

@@ -22,22 +22,22 @@ var modelPaths = []string{
 
 // IsModel reports whether a URL is an endpoint at which an agent talks to its model.
 func (p *Policy) IsModel(u address.URL) bool {
-	if len(u.Hosts) != 1 {
-		return false
-	}
-	h := u.Hosts[0]
-	switch {
-	case anyHost(p.network.notModels, h), anyHost(p.network.deny, h):
-		return false
-	case anyHost(p.network.models, h):
-		return true
-	}
 	path := u.Rest
 	if end := strings.IndexAny(path, "?#"); end >= 0 {
 		path = path[:end]
 	}
-	return h.Port == 443 && (isBedrock(h.Name) || slices.ContainsFunc(modelHosts, func(name string) bool { return glob(name, h.Name) })) &&
-		slices.ContainsFunc(modelPaths, func(end string) bool { return strings.HasSuffix(path, end) })
+	return p.ServesModel(u) && (anyHost(p.network.models, u.Hosts[0]) ||
+		slices.ContainsFunc(modelPaths, func(end string) bool { return strings.HasSuffix(path, end) }))
+}
+
+// ServesModel reports whether a URL's host has such an endpoint.
+func (p *Policy) ServesModel(u address.URL) bool {
+	if len(u.Hosts) != 1 || anyHost(p.network.notModels, u.Hosts[0]) || anyHost(p.network.deny, u.Hosts[0]) {
+		return false
+	}
+	h := u.Hosts[0]
+	return anyHost(p.network.models, h) ||
+		h.Port == 443 && (isBedrock(h.Name) || slices.ContainsFunc(modelHosts, func(name string) bool { return glob(name, h.Name) }))
 }
 
 // isBedrock takes bedrock-runtime.REGION.amazonaws.com, and not a bucket of that name.

@@ -116,7 +116,7 @@ func (p *Policy) Resolved(name address.Host, ip netip.Addr) Ruling {
 	h := address.ParseTarget(netip.AddrPortFrom(ip.Unmap().WithZone(""), name.Port).String()).Hosts[0]
 	r := p.Host(h)
 	// To list a name is to expect that it may be an internal one. No name opens a metadata service but its own.
-	if r.Rule == RuleHostUnlisted || p.Lists(name) && (r.Rule == RuleHostInternal || r.Rule == RuleHostMetadata && name.Scope() == address.Metadata) {
+	if r.Rule == RuleHostUnlisted || (p.Lists(name) || anyHost(p.network.models, name)) && (r.Rule == RuleHostInternal || r.Rule == RuleHostMetadata && name.Scope() == address.Metadata) {
 		return Ruling{Action: Allow, Rule: RuleAllow}
 	}
 	if r.Reason = fmt.Sprintf("%s resolves to %s, and %s", name.Name, h.Name, r.Reason); r.Rule == RuleHostInternal {

@@ -32,6 +32,7 @@ type body struct {
 	unknownEncoding bool
 
 	source  io.Reader // the rest, as it comes
+	decoded io.Reader // the rest, decompressed
 	decoder *decoder  // nil if there is nothing to undo
 	length  int64
 	limit   int
@@ -40,10 +41,12 @@ type body struct {
 }
 
 func newBody(source io.Reader, h http.Header, length int64, limit int, t turns) *body {
-	b := &body{source: source, length: length, limit: limit, turns: t}
+	b := &body{source: source, decoded: source, length: length, limit: limit, turns: t}
 	if names := encodings(h); len(names) > 0 && length != 0 {
 		b.decoder = newDecoder(source, names, limit)
-		b.unknownEncoding = b.decoder == nil
+		if b.unknownEncoding = b.decoder == nil; !b.unknownEncoding {
+			b.decoded = b.decoder
+		}
 	}
 	return b
 }
@@ -58,12 +61,12 @@ func (b *body) raw() []byte {
 	return b.plain
 }
 
-// decoded returns the rest, decompressed.
-func (b *body) decoded() io.Reader {
+// rest returns what has not been read, as it comes.
+func (b *body) rest() io.Reader {
 	if b.encoded() {
-		return b.decoder
+		return b.source
 	}
-	return b.source
+	return b.decoded
 }
 
 // errEnough and errPaused end fill early, and are no faults.
@@ -75,7 +78,7 @@ var (
 // fill reads to the end or the limit. Read, if not nil, stands in for reading decoded.
 func (b *body) fill(ctx context.Context, read func([]byte) (int, error)) error {
 	if read == nil {
-		read = b.decoded().Read
+		read = b.decoded.Read
 	}
 	if b.length > 0 {
 		b.plain = slices.Grow(b.plain, int(min(b.length+1, smallBody)))
@@ -100,7 +103,7 @@ func (b *body) fill(ctx context.Context, read func([]byte) (int, error)) error {
 			return err
 		}
 	}
-	if len(b.plain) > bombRatio*len(b.raw()) {
+	if b.encoded() && len(b.plain) > bombRatio*b.decoder.consumed() {
 		return errBomb
 	}
 	return nil

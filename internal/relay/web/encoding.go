@@ -88,6 +88,9 @@ func newDecoder(source io.Reader, names []string, limit int) *decoder {
 	return &decoder{source: source, names: names, limit: limit}
 }
 
+// consumed is how many bytes have been decompressed.
+func (d *decoder) consumed() int { return len(d.raw) - d.layers[0].Buffered() }
+
 type readerFunc func([]byte) (int, error)
 
 func (f readerFunc) Read(b []byte) (int, error) { return f(b) }

@@ -150,7 +150,7 @@ func (x *exchange) outgoing(upload *body) *http.Request {
 	out := (&http.Request{Method: x.r.Method, URL: x.target, Host: x.target.Host, Header: x.r.Header.Clone(), Body: http.NoBody}).WithContext(x.r.Context())
 	switch raw := upload.raw(); {
 	case !upload.whole:
-		out.Body, out.ContentLength = io.NopCloser(io.MultiReader(bytes.NewReader(raw), upload.source)), x.r.ContentLength
+		out.Body, out.ContentLength = io.NopCloser(io.MultiReader(bytes.NewReader(raw), upload.rest())), x.r.ContentLength
 		_ = x.client.EnableFullDuplex() // HTTP/2 has it already
 	case len(raw) > 0:
 		out.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(raw)), nil }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"log"
+	"maps"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -198,6 +199,7 @@ func (w *world) do(method, target, body string, headers ...string) reply {
 	}
 	defer response.Body.Close() //nolint:errcheck // read only
 	data, err := io.ReadAll(response.Body)
+	maps.Copy(response.Header, response.Trailer)
 	return reply{response.StatusCode, response.Header, response.Proto, string(data), err}
 }
 

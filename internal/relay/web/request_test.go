@@ -54,6 +54,7 @@ func TestRequestsArriveAsTheyWereSent(t *testing.T) {
 	w := newWorld(t, "", func(w http.ResponseWriter, r *http.Request) {
 		w.Header()["Set-Cookie"] = []string{"a=1", "b=2"}
 		w.Header().Set("Trailer", "X-Sum")
+		defer w.Header().Set("X-Sum", "7")
 		fmt.Fprintf(w, "%s %s %s %q %q %q %x", r.Method, r.Host, r.RequestURI, r.Header["X-Two"], r.Header["Proxy-Authorization"], r.Header["Accept-Encoding"],
 			sha256.Sum256(must(io.ReadAll(r.Body))))
 	})
@@ -62,7 +63,7 @@ func TestRequestsArriveAsTheyWereSent(t *testing.T) {
 		r := w.do("PATCH", scheme+"://site.example/a%2Fb/../c?q=a+b&q=%7E", packed,
 			"Content-Encoding", "gzip", "X-Two", "1", "X-Two", "2", "Proxy-Authorization", "Basic eA==", "Accept-Encoding", "gzip, dcb")
 		w.expect(r, 200, fmt.Sprintf(`PATCH site.example /a%%2Fb/../c?q=a+b&q=%%7E ["1" "2"] [] ["gzip, identity"] %x`, sha256.Sum256([]byte(packed))))
-		if len(r.header["Set-Cookie"]) != 2 || scheme == "https" && r.proto != "HTTP/2.0" {
+		if len(r.header["Set-Cookie"]) != 2 || r.header.Get("X-Sum") != "7" || scheme == "https" && r.proto != "HTTP/2.0" {
 			t.Errorf("%s: %s with %v", scheme, r.proto, r.header)
 		}
 	}

@@ -32,7 +32,10 @@ func (x *exchange) respond(r *http.Response) error {
 		return x.passUnread(r, b, "it is a stream")
 	}
 
-	in := &pausingReader{in: b.decoded(), mayPause: r.ContentLength < 0}
+	in := &pausingReader{in: b.decoded}
+	if b.decoded = in; r.ContentLength < 0 {
+		in.pause = x.Patience / pausesInPatience
+	}
 	isText := func() bool { return declaresText(r.Header) || looksLikeText(b.plain) }
 	sniffed := false
 	err := b.fill(x.r.Context(), func(into []byte) (int, error) {
@@ -43,9 +46,9 @@ func (x *exchange) respond(r *http.Response) error {
 		}
 		return in.Read(into)
 	})
-	switch {
+	switch in.pause = 0; {
 	case errors.Is(err, errPaused):
-		return x.trickle(r, b, in)
+		return x.trickle(r, b)
 	case errors.Is(err, errBomb):
 		return fmt.Errorf("the reply from %s %w", x.host, err)
 	case err != nil:
@@ -70,7 +73,7 @@ func (x *exchange) respond(r *http.Response) error {
 		return x.pass(r, b.raw(), nil)
 	case changed == nil:
 		b.release()
-		return x.pass(r, b.raw(), b.source)
+		return x.pass(r, b.raw(), b.rest())
 	case r.StatusCode == http.StatusPartialContent:
 		d.Verdict, d.Reason = guard.Deny, d.Reason+", which cannot be done to a range of bytes"
 		return refusal{d}
@@ -83,7 +86,7 @@ func (x *exchange) respond(r *http.Response) error {
 		return x.pass(r, changed, nil)
 	}
 	b.release()
-	return x.pass(r, append(changed, b.plain[len(head):]...), b.decoded())
+	return x.pass(r, append(changed, b.plain[len(head):]...), b.decoded)
 }
 
 func (x *exchange) tooLarge() string {
@@ -139,7 +142,7 @@ func (x *exchange) passUnread(r *http.Response, b *body, why string) error {
 		return err
 	}
 	b.release()
-	return x.pass(r, b.raw(), b.source)
+	return x.pass(r, b.raw(), b.rest())
 }
 
 func (x *exchange) noteUnread(why string) error {
@@ -156,7 +159,7 @@ var copyBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
 // pass sends a reply: its start, and then any rest as that comes.
 func (x *exchange) pass(r *http.Response, start []byte, rest io.Reader) error {
 	x.begin(r)
-	if err := x.write(start, rest != nil && r.ContentLength != 0); err != nil {
+	if err := x.write(start, rest != nil && r.ContentLength != 0 || len(r.Trailer) > 0); err != nil {
 		return err
 	}
 	if rest != nil {
@@ -165,7 +168,9 @@ func (x *exchange) pass(r *http.Response, start []byte, rest io.Reader) error {
 		}
 	}
 	for name, values := range r.Trailer {
-		x.w.Header()[http.TrailerPrefix+name] = values
+		if len(values) > 0 {
+			x.w.Header()[http.TrailerPrefix+name] = values
+		}
 	}
 	return nil
 }

@@ -14,6 +14,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"stockade.example/stockade/internal/relay/web"
 )
 
 // serving returns a world whose upstream sends whatever its reply function is given.
@@ -29,7 +31,7 @@ func serving(t *testing.T, rules string) (*world, func(body string, headers ...s
 			rw.Header().Set(headers[i], headers[i+1])
 		}
 		_, _ = io.WriteString(rw, body)
-	})
+	}, func(c *web.Config) { c.Patience = time.Hour }) // so that a busy machine is not taken for a pause
 	return w, func(b string, h ...string) reply {
 		w.locked(func() { body, headers = b, h })
 		return w.get("https://site.example/")
@@ -122,7 +124,7 @@ func TestStreamsFlowAsTheyCome(t *testing.T) {
 }
 
 func TestAModelsConversationIsNeverChanged(t *testing.T) {
-	w := newWorld(t, "network: {allow: [], default: deny}", echo)
+	w := newWorld(t, "network: {default: deny}", echo)
 	history := order + " " + token
 	w.expect(w.do("POST", "https://api.anthropic.com/v1/messages", history), 200, history)
 	w.expect(w.do("POST", "https://api.anthropic.com/v1/files", history), 403, "")

@@ -22,7 +22,7 @@ func (x *exchange) events(r *http.Response, b *body) error {
 	if err := x.write(nil, true); err != nil {
 		return err
 	}
-	for in := sse.NewReader(b.decoded(), x.limit); ; {
+	for in := sse.NewReader(b.decoded, x.limit); ; {
 		event, readErr := in.Next()
 		if readErr != nil && !errors.Is(readErr, io.EOF) {
 			return x.endEvents(readErr)
@@ -64,11 +64,11 @@ func (x *exchange) endEvents(err error) error {
 	return err
 }
 
-// pause is how long a reply of unknown length may be silent before it is taken for a stream.
-const pause = 500 * time.Millisecond
+// A reply of unknown length is taken for a stream once it is silent for this share of Patience: half a second.
+const pausesInPatience = 60
 
 // trickle passes on a reply that comes in bursts, such as a log, as whole lines of it have been inspected.
-func (x *exchange) trickle(r *http.Response, b *body, in *pausingReader) error {
+func (x *exchange) trickle(r *http.Response, b *body) error {
 	rewrite(r, b)
 	x.begin(r)
 	for ended := false; ; {
@@ -79,8 +79,7 @@ func (x *exchange) trickle(r *http.Response, b *body, in *pausingReader) error {
 				return err
 			}
 			b.release()
-			in.mayPause = false
-			return x.copy(io.MultiReader(bytes.NewReader(b.plain), in))
+			return x.copy(io.MultiReader(bytes.NewReader(b.plain), b.decoded))
 		case ended:
 			lines = b.plain
 		}
@@ -100,8 +99,7 @@ func (x *exchange) trickle(r *http.Response, b *body, in *pausingReader) error {
 		b.release()
 		// Now that it is known for a stream, each line goes on as it comes.
 		err := b.fill(x.r.Context(), func(into []byte) (int, error) {
-			in.mayPause = false
-			n, err := in.Read(into)
+			n, err := b.decoded.Read(into)
 			if err == nil && (len(b.plain) == 0 && !looksLikeText(into[:n]) || bytes.IndexByte(into[:n], '\n') >= 0) {
 				err = errEnough
 			}
@@ -115,11 +113,11 @@ func (x *exchange) trickle(r *http.Response, b *body, in *pausingReader) error {
 
 // A pausingReader returns errPaused when its source has been silent a while. The read goes on, and the next gets its bytes.
 type pausingReader struct {
-	in       io.Reader
-	mayPause bool
-	buffer   []byte
-	waiting  chan readResult // nil unless a read is under way
-	left     readResult
+	in      io.Reader
+	pause   time.Duration // 0 for never
+	buffer  []byte
+	waiting chan readResult // nil unless a read is under way
+	left    readResult
 }
 
 type readResult struct {
@@ -129,7 +127,7 @@ type readResult struct {
 
 func (r *pausingReader) Read(into []byte) (int, error) {
 	if len(r.left.data) == 0 && r.left.err == nil {
-		if !r.mayPause && r.waiting == nil {
+		if r.pause == 0 && r.waiting == nil {
 			return r.in.Read(into)
 		}
 		if err := r.await(); err != nil {
@@ -155,8 +153,8 @@ func (r *pausingReader) await() error {
 		}(r.waiting)
 	}
 	var paused <-chan time.Time
-	if r.mayPause {
-		paused = time.After(pause)
+	if r.pause > 0 {
+		paused = time.After(r.pause)
 	}
 	select {
 	case r.left = <-r.waiting:
