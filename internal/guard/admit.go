@@ -39,7 +39,7 @@ func (in *inspection) admit() {
 	if d.Verdict == Review && in.Asks() {
 		fail(in.claim())
 	}
-	if passes() && e.Kind == ToolCall && len(in.policy.Budgets) > 0 {
+	if passes() && (e.Kind == ToolCall || e.Kind == HTTPRequest) && len(in.policy.Budgets) > 0 {
 		fail(in.spend())
 	}
 	if passes() && !in.note.Empty() && in.recall() != nil {
@@ -60,7 +60,7 @@ func (in *inspection) spend() error {
 	var budgets []policy.Budget
 	var charges []store.Charge
 	for _, b := range in.policy.Budgets {
-		if name := b.Counter(e.Session, in.use(nil).Call); name != nil {
+		if name := b.Counter(e.Session, in.use(nil)); name != nil && b.CountsRequests() == (e.Kind == HTTPRequest) {
 			key, err := in.store.Key()
 			if err != nil {
 				return err

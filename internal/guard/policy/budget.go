@@ -8,11 +8,13 @@ import (
 	"strings"
 	"time"
 
+	"stockade.example/stockade/internal/inspect/address"
 	"stockade.example/stockade/internal/strictjson"
 )
 
 type budgetFile struct {
 	Match  stringList `yaml:"match"`
+	Hosts  stringList `yaml:"hosts"`
 	Calls  *int64     `yaml:"calls"`
 	Each   stringList `yaml:"each"`
 	Period string     `yaml:"period"`
@@ -25,6 +27,7 @@ type Budget struct {
 	Period time.Duration // 0 for a total
 
 	match []pattern
+	hosts []hostPattern // if it counts HTTP requests, and not tool calls
 	each  []string
 	twin  int // how many earlier budgets differ from it only in their calls
 }
@@ -32,6 +35,8 @@ type Budget struct {
 func (l *loader) budget(key string, file budgetFile, earlier []Budget) Budget {
 	b := Budget{Label: l.label(key), match: l.patterns(key+".match", file.Match), each: file.Each}
 	l.filled(key+".match", len(file.Match))
+	b.hosts = l.hosts(key+".hosts", file.Hosts)
+	l.filled(key+".hosts", len(file.Hosts))
 	if file.Calls == nil || *file.Calls < 1 {
 		l.check(key, errors.New("needs calls, a number of 1 or more; to allow none, deny the tool"))
 	} else {
@@ -51,7 +56,7 @@ func (l *loader) budget(key string, file budgetFile, earlier []Budget) Budget {
 		b.Period = l.duration(key+".period", file.Period)
 	}
 	for _, other := range earlier {
-		if other.Period == b.Period && slices.Equal(other.match, b.match) && slices.Equal(other.each, b.each) {
+		if other.Period == b.Period && slices.Equal(other.match, b.match) && slices.Equal(other.hosts, b.hosts) && slices.Equal(other.each, b.each) {
 			b.twin++
 		}
 	}
@@ -73,15 +78,25 @@ func (l *loader) duration(key, text string) time.Duration {
 	return d
 }
 
+// CountsRequests reports whether the budget is one of HTTP requests.
+func (b Budget) CountsRequests() bool { return len(b.hosts) > 0 }
+
 // Counter returns the texts that name the count to which a call belongs, or
 // nil if the budget does not apply. They stay the same when its number of calls is edited.
-func (b Budget) Counter(session string, call Call) []string {
+func (b Budget) Counter(session string, use Use) []string {
+	call := use.Call
+	if b.CountsRequests() && !slices.ContainsFunc(use.Hosts, func(h address.Host) bool { return anyHost(b.hosts, h) }) {
+		return nil
+	}
 	if b.match != nil && !slices.ContainsFunc(b.match, func(p pattern) bool { return p.resembles(call.Server, call.Tool) }) {
 		return nil
 	}
 	name := []string{"budget", b.Period.String(), strconv.Itoa(b.twin)}
 	for _, p := range b.match {
 		name = append(name, p.text)
+	}
+	for _, h := range b.hosts {
+		name = append(name, "host", h.text)
 	}
 	for _, part := range b.each {
 		// Spellings that a lenient server takes for one must not earn a budget each.

@@ -145,3 +145,11 @@ func TestAValueThatCameInIsFollowedAndApproved(t *testing.T) {
 	w.expect(w.do("POST", "https://site.example/", "heron-4471-quartz"), 200, "")
 	w.expect(w.do("POST", "https://site.example/", "heron-4471-quartz"), 403, "review_id")
 }
+
+func TestRequestsHaveBudgetsOfTheirOwn(t *testing.T) {
+	w := newWorld(t, "budgets: [{hosts: [paid.example], calls: 2}, {calls: 1}]", swallow)
+	for _, site := range []string{"paid", "free", "free", "paid"} {
+		w.expect(w.get("https://"+site+".example/"), 200, "fine")
+	}
+	w.expect(w.get("https://paid.example/"), 403, "budget.exceeded")
+}
