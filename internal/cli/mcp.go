@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -19,25 +20,42 @@ import (
 
 type mcpOptions struct {
 	guardOptions
-	name string
+	listenOptions
+	name, upstream string
+	headers        []string
 }
 
 func mcpCommand() *cobra.Command {
 	var o mcpOptions
 	cmd := &cobra.Command{
-		Use:     "mcp [flags] -- COMMAND...",
-		Short:   "Run an MCP server behind the guard",
-		Example: "  stockade mcp --policy stockade.yaml --name files -- npx @modelcontextprotocol/server-filesystem .",
+		Use:   "mcp [flags] {-- COMMAND... | --upstream URL}",
+		Short: "Run an MCP server behind the guard",
+		Example: "  stockade mcp --policy stockade.yaml --name files -- npx @modelcontextprotocol/server-filesystem .\n" +
+			"  stockade mcp --upstream https://mcp.example/mcp --header 'Authorization: Bearer ${MCP_TOKEN}'",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 {
+			switch remote := cmd.Flags().Changed("upstream"); {
+			case strings.Contains(o.name, "/"):
+				return fmt.Errorf("--name %q has a slash, so no rule could match it", o.name)
+			case remote && len(args) > 0:
+				return errors.New("give either --upstream or a command, not both")
+			case o.address == "" && slices.ContainsFunc([]string{"listen", "token-file", "max-connections", "drain"}, cmd.Flags().Changed):
+				return errors.New("--token-file, --max-connections and --drain need --listen, and that needs an address")
+			case remote:
+				return o.runRemote(cmd)
+			case o.address != "" || o.headers != nil:
+				return errors.New("--listen and --header need --upstream URL")
+			case len(args) == 0:
 				return errors.New("name the server's command, as in: stockade mcp -- npx SERVER")
 			}
 			return o.run(cmd, args)
 		},
 	}
 	cmd.Flags().SetInterspersed(false) // the server's flags are its own
-	o.flags(cmd, "the client's process")
-	cmd.Flags().StringVar(&o.name, "name", "", "the `SERVER` name that rules match (default: taken from the command)")
+	o.guardOptions.flags(cmd, "the client's process or token")
+	o.listenOptions.flags(cmd, "")
+	cmd.Flags().StringVar(&o.upstream, "upstream", "", "the `URL` of a remote server, in place of a command")
+	cmd.Flags().StringArrayVar(&o.headers, "header", nil, "a `HEADER` for the remote server, as 'Name: ${VARIABLE}'; repeatable")
+	cmd.Flags().StringVar(&o.name, "name", "", "the `SERVER` name that rules match (default: taken from the command, or the host)")
 	return cmd
 }
 
@@ -48,16 +66,8 @@ func (o mcpOptions) run(cmd *cobra.Command, argv []string) (err error) {
 	}
 	defer g.close(&err)
 	p := g.Policy()
-	if strings.Contains(o.name, "/") {
-		return fmt.Errorf("--name %q has a slash, so no rule could match it", o.name)
-	}
-	name, identity := o.name, o.name
-	if name == "" {
-		name, identity = identify(argv)
-	}
-	if o.name == "" && p.NamesServers() {
-		warn(cmd, fmt.Sprintf("the policy has rules for named servers, and this one is called %q; set that with --name", name))
-	}
+	name, identity := identify(argv)
+	name, identity = o.named(cmd, g, name, identity)
 	if hosts := cmp.Or(os.Getenv("NO_PROXY"), os.Getenv("no_proxy")); hosts != "" {
 		warn(cmd, "the server inherits NO_PROXY, so its own traffic to those hosts bypasses any guarding proxy")
 	}
@@ -86,6 +96,17 @@ func (o mcpOptions) run(cmd *cobra.Command, argv []string) (err error) {
 		return foundError{err}
 	}
 	return err
+}
+
+// named returns --name for both, if it was given.
+func (o mcpOptions) named(cmd *cobra.Command, g *guarded, name, identity string) (string, string) {
+	if o.name != "" {
+		return o.name, o.name
+	}
+	if g.Policy().NamesServers() {
+		warn(cmd, fmt.Sprintf("the policy has rules for named servers, and this one is called %q; set that with --name", name))
+	}
+	return name, identity
 }
 
 // untilClientGone ends when we are told to stop or our parent dies.

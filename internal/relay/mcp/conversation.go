@@ -38,6 +38,14 @@ type Config struct {
 	Dirs []string
 	// Diagnostics gets a line for each thing refused, dropped or diverted.
 	Diagnostics io.Writer
+
+	// remote means that whatever a call carries leaves this machine.
+	remote bool
+	// unasked means that the client might be the agent itself, so it is asked nothing.
+	unasked bool
+	// mirrored means that the transport copies some arguments into headers.
+	mirrored bool
+	sign     Signer
 }
 
 // A side is the client or the server, as the sender of a message.
@@ -46,6 +54,22 @@ type side struct {
 	parse   func([]byte) (strictjson.Value, error)
 	pending pending // its requests
 	peer    *side
+
+	// turn is held by a transport that brings a side's frames by many routes at once.
+	turn  sync.Mutex
+	route route // of the frame in hand
+}
+
+// A route is how a frame came. Over stdio there is only one, the zero value.
+type route struct {
+	// exchange awaits whatever comes of the frame's requests.
+	exchange *exchange
+	// headers are those that came with the frame and say more than it does.
+	headers []strictjson.Member
+	// answers are the requests that it was a reply to, if the transport knows.
+	answers []*request
+	// strays means that a response may answer a request which another replica relayed.
+	strays bool
 }
 
 // A conversation is the protocol's state between one client and one server,
@@ -54,30 +78,45 @@ type side struct {
 type conversation struct {
 	Config
 	client, server *side
-	// prefix starts our own ids and request states. The server never sees it.
-	prefix  string
-	prompts prompts
-	rounds  recent[string, *round] // by our request state
-	pauses  recent[pause, *guard.Cause]
-	tasks   recent[string, task]
+	prompts        prompts
+	*history
 
-	mu       sync.Mutex
+	// The history's lock guards what the handshake said.
 	revision string
-	pages    pages
-	forms    bool     // whether the client said in the handshake that it can show one
-	roots    []string // the folders that the client has offered
+	forms    bool // whether the client can show one
 }
 
-func newConversation(config Config) *conversation {
-	client := &side{name: "client", parse: strictjson.Parse}
-	server := &side{name: "server", parse: strictjson.ParseTruncated, peer: client}
-	client.peer = server
-	return &conversation{
-		Config: config, client: client, server: server, prefix: ownMark + rand.Text() + "-",
+// A history is what outlasts a request. Over HTTP with no session, each request
+// is a conversation of its own, since ids may repeat, and they share one history.
+type history struct {
+	// prefix starts our own ids and request states. The server never sees it.
+	prefix string
+	rounds recent[string, *round] // by our request state
+	pauses recent[pause, *guard.Cause]
+	tasks  recent[string, task]
+
+	mu      sync.Mutex
+	pages   pages
+	roots   []string            // the folders that the client has offered
+	mirrors map[string][]mirror // by tool
+}
+
+func newHistory() *history {
+	return &history{
+		prefix: ownMark + rand.Text() + "-",
 		rounds: recent[string, *round]{limit: maxStates, life: stateLife},
 		pauses: recent[pause, *guard.Cause]{limit: maxStates, life: stateLife},
 		tasks:  recent[string, task]{limit: maxTasks},
 	}
+}
+
+func newConversation(config Config) *conversation { return newHistory().converse(config) }
+
+func (h *history) converse(config Config) *conversation {
+	client := &side{name: "client", parse: strictjson.Parse}
+	server := &side{name: "server", parse: strictjson.ParseTruncated, peer: client}
+	client.peer = server
+	return &conversation{Config: config, client: client, server: server, history: h}
 }
 
 // An outcome is what to send because of one frame.
@@ -113,6 +152,9 @@ func (c *conversation) frame(from *side, data []byte) outcome {
 // a response returns the batch that its request was in.
 func (c *conversation) message(from *side, v strictjson.Value, in *batch) (outcome, *batch) {
 	m, err := parseMessage(v)
+	if headers := from.route.headers; headers != nil {
+		m.extra = append(m.extra, strictjson.Member{Name: "headers", Value: strictjson.NewObject(headers...)})
+	}
 	switch {
 	case err != nil:
 		return c.unreadable(from, v, sniff(v), codeInvalid, err), nil
@@ -120,11 +162,16 @@ func (c *conversation) message(from *side, v strictjson.Value, in *batch) (outco
 		return c.request(from, m, in), nil
 	case from == c.client && c.isOurs(m.id):
 		return c.answered(m.id, m.result), nil
+	case from == c.client && c.answeredElsewhere(m):
+		return outcome{}, nil
 	case !m.id.IsSet() && m.failure.IsSet():
 		// An error with no id is a peer's complaint about something that it could not read.
 		return c.response(from, m, &request{}), nil
 	}
 	r := from.peer.pending.take(m.id)
+	if r == nil && from.route.strays && validID(m.id) && !from.peer.pending.holds(m.id) {
+		r = stray(m)
+	}
 	if r == nil {
 		c.report("dropped a response from the %s: no request with its id is waiting", from.name)
 		return outcome{}, nil
@@ -150,6 +197,8 @@ func (c *conversation) unreadable(from *side, data []byte, s *sniffer, code erro
 		return c.answered(s.id, nil)
 	case s.id != nil:
 		return fail(text, from.peer.pending.take(s.id))
+	case s.answer && from.route.answers != nil:
+		return fail(text, from.peer.pending.drop(from.route.answers)...)
 	case s.answer:
 		// It answered something, and waiting to learn what would hang that request.
 		return fail(text, from.peer.pending.abandon(nil)...)

@@ -34,7 +34,10 @@ func (c *conversation) clientEvents(m message, r *request) ([]guard.Event, error
 		e.Dirs, r.tool = c.dirs(m.params), e.Tool
 	case methodRead, methodSubscribe:
 		var uri strictjson.Value
-		if err = m.params.Pick(field("uri", &uri)); err == nil && uri.Kind() != strictjson.String {
+		if err = m.params.Pick(field("uri", &uri)); err == nil && uri == nil && m.method == methodSubscribe && r.stateless {
+			break // it names no resource, and the server should be the one to say that the method is gone
+		}
+		if err == nil && uri.Kind() != strictjson.String {
 			err = fmt.Errorf(`%s needs a "uri" that is a string`, m.method)
 		}
 		e.Kind, e.Root, e.URL, e.Dirs = guard.ResourceRead, "", uri.Text(), c.dirs(m.params)

@@ -89,7 +89,7 @@ func (c *conversation) hold(m message, r *request, d guard.Decision) (outcome, b
 		return outcome{}, true
 	}
 	all.sent++
-	p := &prompt{id: strictjson.Quote(fmt.Sprint(c.prefix, all.sent)), reviewID: d.ReviewID, pending: d.Explain(), calls: []*heldCall{call}}
+	p := &prompt{id: strictjson.Quote(fmt.Sprint(c.prefix, all.sent, c.seal(ticket{reviewID: d.ReviewID}, callDigest{}))), reviewID: d.ReviewID, pending: d.Explain(), calls: []*heldCall{call}}
 	all.open = append(all.open, p)
 	return answer(fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"method":%q,"params":%s}`, p.id, methodElicit, form(d.Question))), true
 }
@@ -106,7 +106,7 @@ func (c *conversation) answered(id, result strictjson.Value) (out outcome) {
 
 func (c *conversation) release(p *prompt, said choice) (out outcome) {
 	for _, call := range p.calls {
-		out.add(c.settle(call.message, call.request, said, p.pending))
+		out.add(call.request.deliver(c.settle(call.message, call.request, said, p.pending)))
 	}
 	return out
 }
@@ -119,11 +119,13 @@ func (c *conversation) cancelHeld(id strictjson.Value) (out outcome, held bool) 
 			return false
 		}
 		c.client.pending.remove(p.calls[i].request)
+		if len(p.calls) == 1 {
+			out.add(p.cancel("the call was cancelled"))
+		}
 		p.calls, held = slices.Delete(p.calls, i, i+1), true
 		return len(p.calls) == 0
 	}) {
 		c.withdraw(p.reviewID)
-		out.add(p.cancel("the call was cancelled"))
 	}
 	return out, held
 }
@@ -140,5 +142,9 @@ func (c *conversation) stopAsking(why string) (out outcome) {
 }
 
 func (p *prompt) cancel(why string) outcome {
-	return answer(fmt.Appendf(nil, `{"jsonrpc":"2.0","method":%q,"params":{"requestId":%s,"reason":%s}}`, methodCancelled, p.id, strictjson.Quote(why)))
+	out := answer(fmt.Appendf(nil, `{"jsonrpc":"2.0","method":%q,"params":{"requestId":%s,"reason":%s}}`, methodCancelled, p.id, strictjson.Quote(why)))
+	if len(p.calls) == 0 {
+		return out
+	}
+	return p.calls[0].request.deliver(out)
 }

@@ -23,6 +23,8 @@ const (
 	methodElicit     = "elicitation/create"
 	methodListRoots  = "roots/list"
 	methodCancelled  = "notifications/cancelled"
+
+	methodInitialized = "notifications/initialized"
 )
 
 var knownMethods = []string{methodInitialize, methodListTools, methodCallTool, methodRead, methodSubscribe, methodListen, methodGetPrompt, methodElicit}
@@ -96,9 +98,11 @@ func validID(id strictjson.Value) bool {
 	return id.Kind() == strictjson.String || id.Kind() == strictjson.Number && !bytes.ContainsAny(id, ".eE")
 }
 
+const revisionKey = "io.modelcontextprotocol/protocolVersion"
+
 // stateless reports whether a request belongs to the revisions with no handshake.
 func (m message) stateless() bool {
-	return m.params.Get("_meta", "io.modelcontextprotocol/protocolVersion") != nil
+	return m.params.Get("_meta", revisionKey) != nil
 }
 
 // body returns the part of a message that carries its content, and that part's name.

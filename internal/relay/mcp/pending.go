@@ -27,6 +27,8 @@ type request struct {
 	elicits   bool // whether a server's message has questions for the person
 	batch     *batch
 	cause     *guard.Cause
+	exchange  *exchange // that brought it, over HTTP
+	unseen    bool      // whether only its response was seen
 
 	call    callDigest   // of a stateless call
 	resumes *guard.Cause // of the round before, if the server paused the call
@@ -151,6 +153,37 @@ func (p *pending) cancel(id strictjson.Value) *batch {
 	}
 	r.cancelled = true
 	return r.batch
+}
+
+// holds reports whether an id is taken.
+func (p *pending) holds(id strictjson.Value) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.requests[idKey(id)] != nil
+}
+
+// find returns the requests that have some ids.
+func (p *pending) find(ids []strictjson.Value) (found []*request) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, id := range ids {
+		if r := p.requests[idKey(id)]; r != nil {
+			found = append(found, r)
+		}
+	}
+	return found
+}
+
+// owed returns those of some requests that are still awaited.
+func (p *pending) owed(some []*request) []*request {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(some), func(r *request) bool { return r.cancelled || p.requests[idKey(r.id)] != r })
+}
+
+// drop gives up on some requests, and returns those that were still awaited.
+func (p *pending) drop(some []*request) []*request {
+	return slices.DeleteFunc(p.owed(some), func(r *request) bool { return !p.remove(r) })
 }
 
 // awaited reports whether the peer still owes any answer.

@@ -76,7 +76,7 @@ func (c *conversation) withdraw(reviewID string) {
 // ask puts a call that needs review to the person at the client, if the client can show it.
 func (c *conversation) ask(m message, r *request, d guard.Decision) (out outcome, asked bool) {
 	switch {
-	case d.Verdict != guard.Review || d.Question == nil || !m.isRequest() || r.batch != nil || m.method == methodListen:
+	case c.unasked || d.Verdict != guard.Review || d.Question == nil || !m.isRequest() || r.batch != nil || m.method == methodListen:
 		return outcome{}, false
 	case r.stateless:
 		return c.askByResult(m, r, d)

@@ -13,6 +13,7 @@ const (
 	codeParse    errorCode = -32700
 	codeInvalid  errorCode = -32600
 	codeInternal errorCode = -32603
+	codeMismatch errorCode = -32020 // of a header and the body
 	// codeRefused lies outside the range that JSON-RPC and MCP reserve.
 	codeRefused errorCode = -31403
 )

@@ -16,7 +16,7 @@ func (c *conversation) request(from *side, m message, in *batch) outcome {
 			return out
 		}
 	}
-	r := &request{id: bytes.Clone(m.id), method: m.method, stateless: m.stateless(), batch: in}
+	r := &request{id: bytes.Clone(m.id), method: m.method, stateless: m.stateless(), batch: in, exchange: from.route.exchange}
 	var events []guard.Event
 	var back retry
 	var err error
@@ -26,7 +26,9 @@ func (c *conversation) request(from *side, m message, in *batch) outcome {
 		events, err = c.clientEvents(m, r)
 	}
 	if err == nil && m.isRequest() {
-		err = from.pending.add(r)
+		if err = from.pending.add(r); err == nil && r.exchange != nil {
+			r.exchange.requests = append(r.exchange.requests, r)
+		}
 	}
 	if err != nil {
 		text := c.malformed(from, err)

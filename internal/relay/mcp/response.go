@@ -52,7 +52,7 @@ func responseKind(r *request, m message) guard.Kind {
 	switch {
 	case r.method == methodGetPrompt && m.result.IsSet():
 		return guard.Prompt
-	case r.tool != "" || r.method == methodRead:
+	case r.tool != "" || r.method == methodRead || r.unseen && r.method == "":
 		return guard.ToolResult
 	case m.result.IsSet() && (r.method == methodInitialize || r.method == methodDiscover || strings.HasSuffix(r.method, "/list")):
 		return guard.Instructions
@@ -69,6 +69,8 @@ func (c *conversation) learn(from *side, r *request, result strictjson.Value) {
 		c.roots = rootFolders(result)
 	case from == c.server && r.method == methodInitialize:
 		c.setRevision(result)
+	case from == c.server && r.method == methodListTools && c.mirrored:
+		c.noteMirrors(result)
 	case from == c.server && canPause(r.method):
 		c.noteUnfinished(r, result)
 	}

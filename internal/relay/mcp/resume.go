@@ -63,7 +63,7 @@ func (c *conversation) askByResult(m message, r *request, d guard.Decision) (out
 	if !c.client.pending.remove(r) {
 		return outcome{}, true
 	}
-	name := c.prefix + rand.Text()
+	name := c.prefix + rand.Text() + c.seal(ticket{d.ReviewID, state, responses}, r.call)
 	c.rounds.put(name, &round{r.call, d.ReviewID, d.Explain(), slices.Clone(state), slices.Clone(responses), r.resumes})
 	return answer(fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"result":{"resultType":"input_required","inputRequests":{%q:{"method":%q,"params":%s}},"requestState":%q}}`,
 		r.id, inputName, methodElicit, form(d.Question), name)), true
@@ -102,7 +102,11 @@ func (c *conversation) resume(m message, r *request) (message, retry, error) {
 
 	// With a state that is spent, stale or for other arguments, the call starts afresh.
 	var back retry
-	if before, ok := c.rounds.take(state.Text()); ok && before.call == r.call {
+	before, ok := c.rounds.take(state.Text())
+	if !ok {
+		before, ok = c.roundElsewhere(state, r.call)
+	}
+	if ok && before.call == r.call {
 		members = append(members, strictjson.Member{Name: "requestState", Value: before.state}, strictjson.Member{Name: "inputResponses", Value: before.responses})
 		if r.resumes = before.resumes; result != nil {
 			back = retry{before, readChoice(result)}

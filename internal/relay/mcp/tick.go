@@ -41,10 +41,10 @@ func (c *conversation) tick() (out outcome) {
 		p.calls = slices.DeleteFunc(p.calls, func(call *heldCall) bool {
 			waited := time.Since(call.request.heldSince)
 			if waited >= holdFor {
-				out.add(c.client.refuse(call.request, noAnswerYet+p.pending))
+				out.add(call.request.deliver(c.client.refuse(call.request, noAnswerYet+p.pending)))
 				return true
 			}
-			out.add(call.progress(int(waited / progressEvery)))
+			out.add(call.request.deliver(call.progress(int(waited / progressEvery))))
 			return false
 		})
 	}
