@@ -37,15 +37,14 @@ type standing struct {
 // judgeDrift holds an event against the pins. For a tool's definition, it returns what calls should know.
 func (in *inspection) judgeDrift(known *standing) *standing {
 	switch e := in.event; {
-	case e.Session == "" && !in.shared:
+	case !in.hasPins():
 	case e.Kind == ToolDefinition:
-		shown := pin.Define(in.withoutSecrets(e.Content))
-		shown.Flagged = in.withheld
-		return in.verify(standing{shown: &shown, watched: known != nil && known.watched})
+		seen := in.see()
+		return in.verify(standing{shown: &seen.shown, watched: known != nil && known.watched}, seen.pinning)
 	case e.Kind == ToolCall && known == nil:
-		in.tools.revise(e, nil, in.verify(standing{}))
+		in.tools.revise(e, nil, in.verify(standing{}, in.judgePin(nil)))
 	case e.Kind == ToolCall && (!known.verified || known.watched):
-		in.tools.revise(e, known, in.verify(*known))
+		in.tools.revise(e, known, in.verify(*known, in.judgePin(known.shown)))
 	case e.Handshake:
 		in.judgeInstructions()
 	case e.EndsListing:
@@ -54,6 +53,8 @@ func (in *inspection) judgeDrift(known *standing) *standing {
 	}
 	return nil
 }
+
+func (in *inspection) hasPins() bool { return in.event.Session != "" || in.shared }
 
 func (e Event) identity() string { return cmp.Or(e.Identity, e.Server) }
 
@@ -69,12 +70,11 @@ func (in *inspection) pinOf(identity, tool string) pin.Key {
 	return pin.Tool(in.pinOwner(identity), in.scrub(tool))
 }
 
-// verify asks the store about the tool of a definition or a call.
-func (in *inspection) verify(s standing) *standing {
+// verify goes on from the pin of a definition or a call to its name.
+func (in *inspection) verify(s standing, p pinning) *standing {
 	e, settings := in.event, in.policy.Pins
-	hidden := e.Kind == ToolDefinition && in.decision.Verdict.Refuses()
-	held, added, err := in.judgePin(s.shown)
-	if err == nil && !held && !hidden {
+	held, added, err := p.held, p.added, p.err
+	if p.passes() {
 		held, err = in.judgeName(s.shown != nil)
 	}
 	if err != nil {
@@ -97,11 +97,22 @@ func (in *inspection) verify(s standing) *standing {
 	return &s
 }
 
+// A pinning is what came of holding a tool against its pin.
+type pinning struct {
+	hidden      bool // a definition that was refused before it came to this
+	held, added bool
+	err         error
+}
+
+func (p pinning) passes() bool { return p.err == nil && !p.held && !p.hidden }
+
 // judgePin compares a definition with its pin. With none, it goes by what other processes were last shown.
-func (in *inspection) judgePin(shown *pin.Definition) (held, added bool, err error) {
+func (in *inspection) judgePin(shown *pin.Definition) (p pinning) {
+	p.hidden = in.event.Kind == ToolDefinition && in.decision.Verdict.Refuses()
 	key, changed := in.pinOf(in.event.identity(), in.event.Tool), verdictOf(in.policy.Pins.Changed)
 	var r pin.Record
 	var first bool
+	var err error
 	if shown == nil {
 		r, err = in.pins.Read(key)
 	} else {
@@ -109,15 +120,16 @@ func (in *inspection) judgePin(shown *pin.Definition) (held, added bool, err err
 	}
 	switch {
 	case errors.Is(err, pin.ErrFull):
-		return in.soundDrift(rulePinLimit, "tool", changed, "cannot be pinned: "+err.Error(), ""), false, nil
+		p.held = in.soundDrift(rulePinLimit, "tool", changed, "cannot be pinned: "+err.Error(), "")
 	case err != nil:
-		return false, false, err
+		p.err = err
 	case r.Shadows != "":
-		held = in.soundLateShadow(r.Shadows)
+		p.held = in.soundLateShadow(r.Shadows)
 	case r.Pending != nil:
-		held = in.soundDrift(ruleChanged, "tool", changed, "has changed since it was pinned"+in.whereToLook(), askToAccept)
+		p.held = in.soundDrift(ruleChanged, "tool", changed, "has changed since it was pinned"+in.whereToLook(), askToAccept)
 	}
-	return held, first && r.Added, nil
+	p.added = err == nil && first && r.Added
+	return p
 }
 
 // whereToLook is for the person: the reasons for an inbound verdict go to the log and to standard error.

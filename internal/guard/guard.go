@@ -80,17 +80,16 @@ func (g *Guard) SetPolicy(p *policy.Policy) { g.current.Store(p) }
 
 // Decide judges an event and records the decision before returning it.
 func (g *Guard) Decide(e Event) Decision {
-	start := time.Now()
-	d := g.decide(e)
+	start, p := time.Now(), g.Policy()
+	d := g.settle(p, e, g.judge(p, e))
 	if g.decided != nil {
 		g.decided(e.Kind, d.Verdict, time.Since(start))
 	}
 	return d
 }
 
-func (g *Guard) decide(e Event) Decision {
-	p := g.Policy()
-	d := g.judge(p, e)
+// settle waives a decision if the policy only observes, and records it.
+func (g *Guard) settle(p *policy.Policy, e Event, d Decision) Decision {
 	if p.Observe && e.Kind != Malformed {
 		d.waive("observed, not enforced")
 	}
@@ -108,6 +107,20 @@ func (g *Guard) decide(e Event) Decision {
 func (g *Guard) Answer(reviewID string, a session.Answer) error { return a.Give(g.store, reviewID) }
 
 func (g *Guard) judge(p *policy.Policy, e Event) Decision {
+	if e.Kind == Connection {
+		return g.judgeConnection(p, e)
+	}
+	return g.hear(p, e).conclude()
+}
+
+// A hearing is an event that has been inspected, but not yet held against the pins or admitted.
+type hearing struct {
+	*inspection
+	claims policy.Claims
+	known  definition
+}
+
+func (g *Guard) hear(p *policy.Policy, e Event) hearing {
 	d := Decision{Findings: []Finding{}}
 	call := policy.Call{Server: e.Server, Tool: e.Tool, Arguments: e.Arguments, Dirs: e.Dirs}
 	m := policy.Manifest{Known: true, ReadOnly: true}
@@ -127,7 +140,6 @@ func (g *Guard) judge(p *policy.Policy, e Event) Decision {
 				fmt.Sprintf("if you trust it, add to the policy: exemptions: [{rule: %s, tool: %q, reason: WHY}]", known.withheld, e.Tool))
 		}
 	case ToolDefinition:
-		known = g.tools.recall(e)
 		claims = policy.ReadClaims(e.Schema, e.Annotations)
 		m = p.Manifest(call, claims)
 		d.Manifest = &m
@@ -141,19 +153,25 @@ func (g *Guard) judge(p *policy.Policy, e Event) Decision {
 		d.follow(p.Prompt(call))
 	case HTTPRequest:
 		m.Impact, m.DataClasses = policy.ImpactNetwork, []policy.DataClass{policy.Network}
-	case Connection:
-		return g.judgeConnection(p, e)
 	}
 	in := inspection{Guard: g, policy: p, own: slices.Concat(g.alwaysOwn, p.Files), event: e, manifest: m, decision: &d}
 	in.run()
-	if pinned := in.judgeDrift(known.pinned); e.Kind == ToolDefinition {
-		g.tools.remember(e, definition{claims, in.withheld, pinned})
+	return hearing{&in, claims, known}
+}
+
+func (h hearing) conclude() Decision {
+	e, d := h.event, h.decision
+	if e.Kind == ToolDefinition {
+		pinned := h.judgeDrift(h.tools.recall(e).pinned)
+		h.tools.remember(e, definition{h.claims, h.withheld, pinned})
+	} else {
+		h.judgeDrift(h.known.pinned)
 	}
 	d.raise(Allow, ruleClean, "nothing was found", "")
 	if e.Kind.outbound() {
-		in.admit()
+		h.admit()
 	}
-	g.scrubDecision(&d)
-	d.assess(m)
-	return d
+	h.scrubDecision(d)
+	d.assess(h.manifest)
+	return *d
 }

@@ -45,6 +45,7 @@ type inspection struct {
 	pairName []byte
 	// withheld is the rule by which a tool definition was found to be poisoned.
 	withheld string
+	sighting *sighting
 
 	// Facts about the event, looked up when first needed.
 	portArgument *strictjson.Value

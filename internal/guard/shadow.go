@@ -36,15 +36,9 @@ func (in *inspection) judgeName(listed bool) (held bool, err error) {
 	if in.recall() == nil || in.storeErr != nil {
 		return false, in.storeErr
 	}
-	self := in.origin("")
-	self.Server = in.event.identity()
-	mentions := pin.Mentions(in.description(), maxNamesRead)
+	note, mentions := in.listing()
+	self := note.Origin
 	if listed {
-		note := session.Note{Origin: self}
-		note.Mark(session.Listed, plainSubject(self.Tool), lookSubject(pin.Skeleton(self.Tool), pin.Disguise(self.Tool)))
-		for _, name := range mentions[:min(len(mentions), maxNamesKept)] {
-			note.Mark(session.Listed, mentionSubject(name))
-		}
 		if err := in.memory.Record(&note); err != nil {
 			return false, err
 		}
@@ -59,6 +53,19 @@ func (in *inspection) judgeName(listed bool) (held bool, err error) {
 		in.judgeMentions(self, mentions)
 	}
 	return false, nil
+}
+
+// listing returns the note by which a tool joins its session, and the names in its description.
+func (in *inspection) listing() (note session.Note, mentions []string) {
+	note.Origin = in.origin("")
+	note.Origin.Server = in.event.identity()
+	tool := note.Origin.Tool
+	note.Mark(session.Listed, plainSubject(tool), lookSubject(pin.Skeleton(tool), pin.Disguise(tool)))
+	mentions = pin.Mentions(in.description(), maxNamesRead)
+	for _, name := range mentions[:min(len(mentions), maxNamesKept)] {
+		note.Mark(session.Listed, mentionSubject(name))
+	}
+	return note, mentions
 }
 
 func (in *inspection) description() string {

@@ -9,6 +9,8 @@ type entry struct {
 	Unmarks []mark `json:"unmarks,omitempty"`
 	Secrets prints `json:"secrets,omitzero"`
 	Private prints `json:"private,omitzero"`
+	// Then holds the entries of later events that were stored with this one.
+	Then []entry `json:"then,omitempty"`
 }
 
 type prints struct {
@@ -19,13 +21,20 @@ type prints struct {
 func (p prints) IsZero() bool { return p.Prints.Empty() && len(p.Pieces) == 0 }
 
 func (e entry) empty() bool {
-	return len(e.Marks)+len(e.Unmarks) == 0 && e.Secrets.IsZero() && e.Private.IsZero()
+	return len(e.Marks)+len(e.Unmarks)+len(e.Then) == 0 && e.Secrets.IsZero() && e.Private.IsZero()
 }
 
 // apply takes an entry into memory. Doing so twice changes nothing.
 func (s *Session) apply(e entry) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.take(e)
+	for _, next := range e.Then {
+		s.take(next)
+	}
+}
+
+func (s *Session) take(e entry) {
 	origin := new(e.Origin) // a copy, so that the entry can be freed
 	for _, m := range e.Marks {
 		if s.marks[m] == nil && m.Kind < kinds {

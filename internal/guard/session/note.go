@@ -46,8 +46,23 @@ func (n *Note) Empty() bool {
 }
 
 // Record stores whatever is new in a note, and then catches up. If it fails, the note may be lost.
-func (s *Session) Record(n *Note) error {
-	e := s.news(n)
+func (s *Session) Record(n *Note) error { return s.record(s.news(n)) }
+
+// RecordMarks is Record for several notes that only mark, in order and in one write.
+func (s *Session) RecordMarks(notes []Note) error {
+	var all entry
+	s.mu.RLock()
+	planned := tally{map[mark]bool{}, s.written}
+	for i := range notes {
+		if e := s.newsAfter(&notes[i], &planned); !e.empty() {
+			all.Then = append(all.Then, e)
+		}
+	}
+	s.mu.RUnlock()
+	return s.record(all)
+}
+
+func (s *Session) record(e entry) error {
 	if e.empty() {
 		return nil
 	}
@@ -91,8 +106,18 @@ func (s *Session) retry() {
 func (s *Session) news(n *Note) entry {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
+	return s.newsAfter(n, &tally{map[mark]bool{}, s.written})
+}
+
+// A tally counts the marks that are about to be written, on top of those that have been.
+type tally struct {
+	added   map[mark]bool
+	written [kinds]int
+}
+
+func (s *Session) newsAfter(n *Note, t *tally) entry {
 	e, overflowed := entry{Origin: n.Origin}, false
-	added, written := map[mark]bool{}, s.written
+	added, written := t.added, &t.written
 	for _, about := range n.marks {
 		switch m := s.mark(about.kind, about.name); {
 		case s.marks[m] != nil || added[m]:

@@ -226,3 +226,16 @@ func TestAVersion1SessionIsStillFollowed(t *testing.T) {
 		t.Error("a passage is not as it was stored")
 	}
 }
+
+func TestSeveralNotesAreOneWriteAndKeepTheirOrigins(t *testing.T) {
+	url := "sqlite:" + filepath.Join(t.TempDir(), "store.db")
+	s, notes := synced(t, process(t, url), "s"), []Note{*marking(Listed, "a"), *marking(Listed, "a", "b")}
+	notes[1].Origin.Tool = "second"
+	for range 2 {
+		must(t, s.RecordMarks(notes))
+	}
+	other := synced(t, process(t, url), "s")
+	if a, b := other.Marked(Listed, "a"), other.Marked(Listed, "b"); journalLength(t, s) != 1 || a.Tool != "read" || b.Tool != "second" {
+		t.Errorf("%d entries, from %v and %v", journalLength(t, s), a, b)
+	}
+}

@@ -21,6 +21,7 @@ import (
 // It must be safe for concurrent use.
 type Decider interface {
 	Decide(guard.Event) guard.Decision
+	DecidePage(tools []guard.Event) []guard.Decision
 	Asks() bool
 	Answer(reviewID string, a session.Answer) error
 	Waiting() (reviewIDs []string, err error)
@@ -232,11 +233,15 @@ func (c *conversation) serverGone(why string) outcome {
 func (c *conversation) decide(e guard.Event) guard.Decision {
 	e.Session, e.Server, e.Identity = c.Session, c.Server, c.Identity
 	d := c.Guard.Decide(e)
+	c.reportDecision(e, d)
+	return d
+}
+
+func (c *conversation) reportDecision(e guard.Event, d guard.Decision) {
 	// Hiding a tool that the policy does not list is routine.
 	if d.Verdict != guard.Allow && (e.Kind != guard.ToolDefinition || len(d.Findings) > 0) {
 		c.report("%s: %s: %s", d.Verdict, d.Rule, d.Reason)
 	}
-	return d
 }
 
 func (c *conversation) report(format string, args ...any) {

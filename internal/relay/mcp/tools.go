@@ -12,6 +12,9 @@ import (
 // maxPages bounds one listing.
 const maxPages = 10_000
 
+// toolsAtOnce bounds the memory that judging a page takes.
+const toolsAtOnce = 256
+
 // filterTools judges each tool on one page of a listing, and returns the page
 // without those that are refused. An emptied page keeps its cursor.
 func (c *conversation) filterTools(page strictjson.Value, cursor *string) (strictjson.Value, error) {
@@ -22,16 +25,7 @@ func (c *conversation) filterTools(page strictjson.Value, cursor *string) (stric
 	if page.Kind() != strictjson.Object || tools.IsSet() && tools.Kind() != strictjson.Array {
 		return nil, errors.New(`"tools" must be an array`)
 	}
-	var kept []strictjson.Value
-	changed := false
-	for tool := range tools.Elements() {
-		if shown := c.judgeTool(tool); shown != nil {
-			kept = append(kept, shown)
-			changed = changed || !shown.Is(tool)
-		} else {
-			changed = true
-		}
-	}
+	kept, changed := c.judgeTools(tools)
 	if changed {
 		edits := []strictjson.Edit{{Old: tools, New: strictjson.NewArray(kept...)}}
 		if scope != nil {
@@ -53,9 +47,38 @@ func (c *conversation) filterTools(page strictjson.Value, cursor *string) (stric
 	return page, nil
 }
 
-// judgeTool returns the definition to show, or nil.
-func (c *conversation) judgeTool(tool strictjson.Value) strictjson.Value {
-	e := guard.Event{Kind: guard.ToolDefinition, Content: tool}
+// judgeTools returns the definitions to show, and whether they differ from those given.
+func (c *conversation) judgeTools(tools strictjson.Value) (kept []strictjson.Value, changed bool) {
+	var events []guard.Event
+	judge := func() {
+		for i, d := range c.Guard.DecidePage(events) {
+			c.reportDecision(events[i], d)
+			switch {
+			case d.Verdict.Refuses():
+				changed = true
+			case d.Redacted != nil:
+				kept, changed = append(kept, d.Redacted), true
+			default:
+				kept = append(kept, events[i].Content)
+			}
+		}
+		events = events[:0]
+	}
+	for tool := range tools.Elements() {
+		e, err := c.definitionOf(tool)
+		if err != nil {
+			c.malformed(c.server, fmt.Errorf("a tool definition: %w", err))
+			changed = true
+		} else if events = append(events, e); len(events) == toolsAtOnce {
+			judge()
+		}
+	}
+	judge()
+	return kept, changed
+}
+
+func (c *conversation) definitionOf(tool strictjson.Value) (guard.Event, error) {
+	e := guard.Event{Kind: guard.ToolDefinition, Content: tool, Session: c.Session, Server: c.Server, Identity: c.Identity}
 	var name, description strictjson.Value
 	err := tool.Pick(field("name", &name), field("description", &description), field("inputSchema", &e.Schema), field("annotations", &e.Annotations))
 	switch e.Tool = name.Text(); {
@@ -64,17 +87,8 @@ func (c *conversation) judgeTool(tool strictjson.Value) strictjson.Value {
 		err = errors.New("it has no name")
 	case len(name) > maxNameBytes:
 		err = errLongName
-	default:
-		switch d := c.decide(e); {
-		case d.Verdict.Refuses():
-			return nil
-		case d.Redacted != nil:
-			return d.Redacted
-		}
-		return tool
 	}
-	c.malformed(c.server, fmt.Errorf("a tool definition: %w", err))
-	return nil
+	return e, err
 }
 
 // pages maps each cursor of the current listing to the next, by their hashes.
