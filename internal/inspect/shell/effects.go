@@ -62,11 +62,26 @@ type Write struct {
 // locate joins a path to the current folder, keeping its case.
 func (m *machine) locate(file string) string {
 	file = untag(file)
-	if m.folder == "" || strings.HasPrefix(file, "/") || strings.HasPrefix(file, "~") || windowsPath(strings.ToLower(file)) {
+	if m.folder == "" || strings.HasPrefix(file, "/") || strings.HasPrefix(file, "~") ||
+		strings.ContainsAny(file, ":%") && windowsPath(strings.ToLower(file)) {
 		return file
 	}
 	m.spend(0, len(m.folder)/4)
-	return path.Clean(m.folder + "/" + file)
+	// One file is often located several times running: as an argument, as a path, and for its past.
+	if last := &m.located; last.folder != m.folder || last.file != file {
+		*last = location{m.folder, file, path.Clean(m.folder + "/" + file)}
+	}
+	return m.located.path
+}
+
+type location struct{ folder, file, path string }
+
+// doubling is append, which by itself grows a long slice by a quarter, and so copies it five times over.
+func doubling[T any](all []T, one T) []T {
+	if len(all) == cap(all) {
+		all = slices.Grow(all, len(all))
+	}
+	return append(all, one)
 }
 
 // moveTo returns the folder after a cd. One undetermined folder says as much as
@@ -86,7 +101,7 @@ func (m *machine) mention(word string) {
 	}
 	if words := &m.report.Words; len(word) > 1 && len(word) <= 4096 && word[0] != '-' {
 		if word = m.locate(word); len(*words) == 0 || (*words)[len(*words)-1] != word {
-			*words = append(*words, word)
+			*words = doubling(*words, word)
 		}
 	}
 }

@@ -68,7 +68,7 @@ func (m *machine) write(file, content string, appended bool) {
 	}
 	m.spend(0, len(m.dir))
 	m.mention(file)
-	m.report.Writes = append(m.report.Writes, Write{m.locate(file), originOf(content).taint(), content})
+	m.report.Writes = doubling(m.report.Writes, Write{m.locate(file), originOf(content).taint(), content})
 	file = resolve(m.dir, file)
 	switch {
 	case isDisk(file), file == "/proc/sysrq-trigger":

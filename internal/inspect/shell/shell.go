@@ -82,7 +82,8 @@ type machine struct {
 	spelled map[string]bool // program names seen in source
 	socket  bool            // a descriptor is open on a network connection
 
-	recall func(path string) Taint
+	recall  func(path string) Taint
+	located location
 
 	depth int
 	left  work

@@ -33,7 +33,7 @@ func (o origin) mark() string {
 	if o == 0 {
 		return unknown
 	}
-	name := []byte(markOpen + "a")
+	name := append(make([]byte, 0, 16), markOpen+"a"...) // room for every letter, on the stack
 	for bit := range byte(10) {
 		if o&(1<<bit) != 0 {
 			name = append(name, 'b'+bit)
