@@ -33,6 +33,7 @@ func (o *guardOptions) flags(cmd *cobra.Command, otherwise string) {
 	policyFlag(cmd, &o.policy)
 	cmd.Flags().StringVar(&o.session, "session", "", "the session's `ID` (default: $"+sessionVariable+", else "+otherwise+")")
 	storeFlag(cmd, &o.store)
+	cmd.PreRunE = func(*cobra.Command, []string) error { return o.joinRun() }
 }
 
 // namedSession returns the session that the user named, or "".
@@ -48,6 +49,8 @@ type guarded struct {
 	store   *store.Store
 	log     *audit.Log
 	metrics *serve.Metrics
+	// reloaded is called when a new policy is in force.
+	reloaded func()
 }
 
 // open loads the policy and opens the rest. Own lists any more files that no call may reach for.
@@ -60,13 +63,13 @@ func (o guardOptions) open(cmd *cobra.Command, own ...string) (*guarded, error) 
 	if err != nil {
 		return nil, err
 	}
-	g := &guarded{options: o, metrics: new(serve.Metrics)}
+	g := &guarded{options: o, metrics: new(serve.Metrics), reloaded: func() {}}
 	if g.store, err = openStore(o.store); err != nil {
 		return nil, err
 	}
 	// The first message needs the store, so it opens while the rest starts. Whatever needs it next reports a failure.
 	go g.store.Key() //nolint:errcheck // see above
-	if g.log, err = audit.Open(filepath.Join(state, "audit")); err != nil {
+	if g.log, err = audit.Open(filepath.Join(state, home.Audit)); err != nil {
 		_ = g.store.Close() // nothing was written
 		return nil, fmt.Errorf("calls are refused without an audit log: %w", err)
 	}
@@ -77,7 +80,7 @@ func (o guardOptions) open(cmd *cobra.Command, own ...string) (*guarded, error) 
 		}
 	}
 	g.Guard = guard.New(p, guard.Setup{
-		Environ: os.Environ(), Log: g.log, Store: g.store, Own: paths,
+		Environ: os.Environ(), Log: g.log, Store: g.store, Own: paths, Public: publicFiles(),
 		Decided: func(k guard.Kind, v guard.Verdict, took time.Duration) {
 			g.metrics.Decided(string(k), v.String(), took)
 		},
@@ -111,6 +114,7 @@ func (g *guarded) reload(cmd *cobra.Command) {
 		return
 	}
 	g.SetPolicy(p)
+	g.reloaded()
 	fmt.Fprintf(cmd.ErrOrStderr(), "stockade: reloaded the policy %s\n", safetext.Line(p.Name))
 }
 

@@ -31,6 +31,11 @@ type foundError struct{ error }
 
 func (foundError) Is(target error) bool { return target == errFound }
 
+// exitStatus ends a command silently, with the status of a program that it ran.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
 // Run executes one command line and returns its exit status.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := rootCommand()
@@ -42,6 +47,9 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	err := root.Execute()
 	if err == nil {
 		return statusFine
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
 	}
 	if err != errFound { //nolint:errorlint // only the bare sentinel is silent
 		fmt.Fprintf(stderr, "stockade: %s\n", safetext.Lines(err.Error()))
@@ -61,7 +69,7 @@ func rootCommand() *cobra.Command {
 		return fmt.Errorf("%w\nsee '%s --help'", err, cmd.CommandPath())
 	})
 	// Guard.
-	root.AddCommand(mcpCommand(), checkCommand(), reviewCommand(), policyCommand(), demoCommand())
+	root.AddCommand(mcpCommand(), proxyCommand(), runCommand(), checkCommand(), reviewCommand(), policyCommand(), demoCommand())
 
 	// Records.
 	root.AddCommand(pinsCommand(), auditCommand())

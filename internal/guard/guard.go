@@ -42,6 +42,7 @@ type Guard struct {
 	shared    bool
 	pins      pin.Book
 	alwaysOwn []string
+	public    []string
 	tools     toolMemory
 	causes    causeMemory
 	secrets   *secret.Scanner
@@ -57,13 +58,15 @@ type Setup struct {
 	Store *store.Store
 	// Own lists Stockade's files and folders, by absolute paths, which no call may reach for.
 	Own []string
+	// Public lists files among Own that a call may name in full, unless it writes to them.
+	Public []string
 	// Decided, if it is set, is told of each decision and the time that it took.
 	Decided func(Kind, Verdict, time.Duration)
 }
 
 // New returns a guard for a policy.
 func New(p *policy.Policy, s Setup) *Guard {
-	g := &Guard{log: s.Log, decided: s.Decided, store: s.Store, asks: s.Store != nil, alwaysOwn: s.Own, secrets: secret.NewScanner(s.Environ)}
+	g := &Guard{log: s.Log, decided: s.Decided, store: s.Store, asks: s.Store != nil, alwaysOwn: s.Own, public: s.Public, secrets: secret.NewScanner(s.Environ)}
 	g.SetPolicy(p)
 	if g.store == nil {
 		g.store = store.Memory()

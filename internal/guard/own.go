@@ -50,7 +50,7 @@ func (in *inspection) judgeReach() {
 		})
 	}
 	for _, f := range in.files {
-		if policy.MayTouch(in.own, []string{f.path}, e.Dirs) {
+		if !in.readsPublic(f.path) && policy.MayTouch(in.own, []string{f.path}, e.Dirs) {
 			deny(ruleOwnFiles, f.argument)
 		}
 	}
@@ -82,6 +82,9 @@ func (in *inspection) reachesOwn(r shell.Report, source string) string {
 	named := strings.Contains(source, "STOCKADE_") || strings.Contains(source, "stockade")
 	onlyQuotes := len(r.Programs) > 0 && !slices.ContainsFunc(r.Programs, func(p string) bool { return !quotingPrograms[p] }) &&
 		!slices.ContainsFunc(r.Words, func(w string) bool { return runningVerbs[path.Base(w)] })
+	if slices.ContainsFunc(r.Words, in.readsPublic) {
+		r.Words = slices.DeleteFunc(slices.Clone(r.Words), in.readsPublic)
+	}
 	switch {
 	case slices.Contains(r.Programs, "stockade"):
 		return ruleOwnCommand
@@ -110,9 +113,14 @@ func hasOrder(r shell.Report, subcommand string, verbs ...string) bool {
 	return false
 }
 
+// readsPublic reports whether a path is a public file's, in a call that is not seen to write to Stockade's own.
+func (in *inspection) readsPublic(path string) bool {
+	return slices.Contains(in.public, path) && !policy.MayTouch(in.own, in.filesWritten(), in.event.Dirs)
+}
+
 // spellsOwn reports whether an absolute path, or a glob, names one of Stockade's own by its text alone.
 func (in *inspection) spellsOwn(path string) bool {
-	if len(path) < 2 || path[0] != '/' && path[0] != '~' && path[1] != ':' {
+	if len(path) < 2 || path[0] != '/' && path[0] != '~' && path[1] != ':' || in.readsPublic(path) {
 		return false
 	}
 	parts := strings.Split(shell.NormalPath(path), "/")

@@ -10,9 +10,19 @@ import (
 	"strings"
 )
 
+// Variable names the state folder.
+const Variable = "STOCKADE_HOME"
+
+// The folders within the state folder.
+const (
+	Audit     = "audit"
+	Authority = "proxy-ca"
+	Runs      = "agent-runs"
+)
+
 // Dir returns $STOCKADE_HOME, or else the user's own state folder. It creates nothing.
 func Dir() (string, error) {
-	if dir := os.Getenv("STOCKADE_HOME"); dir != "" {
+	if dir := os.Getenv(Variable); dir != "" {
 		return filepath.Abs(dir)
 	}
 	base, err := stateDir()
@@ -40,6 +50,6 @@ func stateDir() (string, error) {
 func IsDedicated(dir string) bool {
 	entries, _ := os.ReadDir(dir) // one that is missing has nothing else in it
 	return !slices.ContainsFunc(entries, func(e os.DirEntry) bool {
-		return e.Name() != "audit" && !strings.HasPrefix(strings.TrimPrefix(e.Name(), "."), "store.db")
+		return !slices.Contains([]string{Audit, Authority, Runs}, e.Name()) && !strings.HasPrefix(strings.TrimPrefix(e.Name(), "."), "store.db")
 	})
 }

@@ -1,8 +1,6 @@
 package proc
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -22,7 +20,6 @@ func Client() string {
 	if !ok {
 		client = ancestor{id: os.Getppid()}
 	}
-	const deepest = 32 // ids that were used again can form a loop
 	for range deepest {
 		parent, ok := findAncestor(client.parent)
 		if !ok || parent.born > client.born { // a younger process has taken its id
@@ -32,8 +29,7 @@ func Client() string {
 			break
 		}
 	}
-	digest := sha256.Sum256(fmt.Appendf(nil, "%q %d", machine(), client.born))
-	return fmt.Sprintf("pid-%d-%x", client.id, digest[:6])
+	return client.name()
 }
 
 func hostname() string {

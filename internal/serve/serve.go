@@ -24,7 +24,7 @@ const (
 	DefaultDrain       = 20 * time.Second
 
 	defaultHeaderTime = 10 * time.Second
-	defaultStallTime  = time.Minute
+	defaultStallTime  = 30 * time.Second
 	idleTime          = 2 * time.Minute
 	headerBytes       = 256 << 10
 )

@@ -78,12 +78,18 @@ func (p *Proxy) checkForUpstreamProxy(ctx context.Context, h address.Host) error
 	return nil
 }
 
+// chains reports whether a host is reached through the upstream proxy.
+func (p *Proxy) chains(h address.Host) bool {
+	return p.UpstreamProxy != nil && (p.Bypass == nil || !p.Bypass(hostPort(h)))
+}
+
 // RoundTrip sends a request that the guard has passed.
 func (p *Proxy) RoundTrip(r *http.Request) (*http.Response, error) {
-	if hosts := address.ParseTarget(r.URL.Scheme + "://" + r.URL.Host).Hosts; p.UpstreamProxy != nil && len(hosts) == 1 {
+	if hosts := address.ParseTarget(r.URL.Scheme + "://" + r.URL.Host).Hosts; len(hosts) == 1 && p.chains(hosts[0]) {
 		if err := p.checkForUpstreamProxy(r.Context(), hosts[0]); err != nil {
 			return nil, err
 		}
+		return p.chained.RoundTrip(r)
 	}
 	return p.upstream.RoundTrip(r)
 }
@@ -91,7 +97,7 @@ func (p *Proxy) RoundTrip(r *http.Request) (*http.Response, error) {
 // dialTunnel opens a raw connection to a host that the guard has passed.
 func (p *Proxy) dialTunnel(ctx context.Context, h address.Host) (net.Conn, error) {
 	via := p.UpstreamProxy
-	if via == nil {
+	if !p.chains(h) {
 		return p.dialChecked(ctx, "tcp", hostPort(h))
 	}
 	if err := p.checkForUpstreamProxy(ctx, h); err != nil {

@@ -47,6 +47,8 @@ type Config struct {
 	// Dial is given only addresses that have been checked, and that of UpstreamProxy.
 	Dial          func(ctx context.Context, network, address string) (net.Conn, error)
 	UpstreamProxy *url.URL
+	// Bypass, if it is set, picks the hosts that are dialled without UpstreamProxy.
+	Bypass func(hostPort string) bool
 	// Roots verify upstream certificates. With none, the system's do.
 	Roots *x509.CertPool
 	// Patience is how long a client may stall in the middle of a message.
@@ -70,6 +72,8 @@ const (
 type Proxy struct {
 	Config
 	upstream *http.Transport
+	// chained goes through UpstreamProxy.
+	chained *http.Transport
 	// inner serves the requests inside tunnels.
 	inner   *http.Server
 	tunnels *tunnelListener
@@ -98,9 +102,8 @@ func New(c Config) *Proxy {
 		TLSHandshakeTimeout: connectTimeout, ResponseHeaderTimeout: answerTimeout, IdleConnTimeout: idleTimeout,
 		MaxIdleConns: 256, MaxIdleConnsPerHost: 64, MaxResponseHeaderBytes: 1 << 20,
 	}
-	if c.UpstreamProxy != nil {
-		p.upstream.Proxy, p.upstream.DialContext = http.ProxyURL(c.UpstreamProxy), c.Dial
-	}
+	p.chained = p.upstream.Clone()
+	p.chained.Proxy, p.chained.DialContext = http.ProxyURL(c.UpstreamProxy), c.Dial
 	p.inner = &http.Server{
 		Handler: http.HandlerFunc(p.serveTunnelled), ConnContext: tunnelContext, ErrorLog: log.New(io.Discard, "", 0),
 		ReadHeaderTimeout: c.Patience, IdleTimeout: idleTimeout,
@@ -132,12 +135,15 @@ func (p *Proxy) Shutdown(ctx context.Context) error {
 	_ = p.tunnels.Close()
 	p.hijacked.Wait()
 	p.end()
-	p.upstream.CloseIdleConnections()
+	p.CloseIdle()
 	return err
 }
 
 // CloseIdle drops the connections to upstreams that are kept for reuse. Their addresses passed an earlier policy.
-func (p *Proxy) CloseIdle() { p.upstream.CloseIdleConnections() }
+func (p *Proxy) CloseIdle() {
+	p.upstream.CloseIdleConnections()
+	p.chained.CloseIdleConnections()
+}
 
 func (p *Proxy) decide(e guard.Event) guard.Decision {
 	d := p.Guard.Decide(e)
