@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +11,7 @@ import (
 
 	"stockade.example/stockade/internal/home"
 	"stockade.example/stockade/internal/launch"
+	"stockade.example/stockade/internal/relay/mcp"
 	"stockade.example/stockade/internal/relay/web"
 	"stockade.example/stockade/internal/relay/web/ca"
 	"stockade.example/stockade/internal/safetext"
@@ -86,12 +89,25 @@ func openAuthority() (*ca.Authority, error) {
 }
 
 // proxy completes a proxy's description with the guard, and starts it.
-func (g *guarded) proxy(cmd *cobra.Command, c web.Config) (_ *web.Proxy, err error) {
+func (g *guarded) proxy(cmd *cobra.Command, c web.Config) (_ fullProxy, err error) {
 	if c.Authority, err = openAuthority(); err != nil {
-		return nil, err
+		return fullProxy{}, err
 	}
 	c.Guard, c.Diagnostics = g.Guard, cmd.ErrOrStderr()
+	relay := mcp.NewHTTP(g.mcpOverHTTP(cmd))
+	c.IsMCP, c.MCP = mcp.Recognise, relay.Intercept
 	proxy := web.New(c)
 	g.reloaded = proxy.CloseIdle
-	return proxy, nil
+	return fullProxy{proxy, relay}, nil
+}
+
+// A fullProxy is a proxy with the relay that takes its MCP traffic.
+type fullProxy struct {
+	*web.Proxy
+	relay *mcp.HTTP
+}
+
+// Shutdown ends MCP's endless streams first, since the proxy would wait for them.
+func (p fullProxy) Shutdown(ctx context.Context) error {
+	return errors.Join(p.relay.Shutdown(ctx), p.Proxy.Shutdown(ctx))
 }

@@ -90,6 +90,34 @@ func TestTokens(t *testing.T) {
 	}
 }
 
+func TestMCPInTheProxyGetsTheRulesForTools(t *testing.T) {
+	s := newSite(t, "tools: [{match: drop_table, action: deny}]\n")
+	s.HandleFunc("POST /mcp", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, `{"jsonrpc":"2.0","id":1,"result":{"content":[{"type":"text","text":"it ran"}]}}`)
+	})
+	s.HandleFunc("GET /mcp", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/event-stream")
+		_ = http.NewResponseController(w).Flush()
+		<-r.Context().Done()
+	})
+	p, server := s.proxy(), s.url("site.test")+"/mcp"
+	const call = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":{}}}`
+	contains(t, p.post("", server, fmt.Sprintf(call, "list_tables")), "it ran")
+	contains(t, p.post("", server, fmt.Sprintf(call, "drop_table")), `"isError":true`, "Stockade refused")
+
+	// A stream that would never end does not hold up the drain.
+	listen := got(http.NewRequest(http.MethodGet, server, nil))
+	listen.Header = http.Header{"Accept": {"text/event-stream"}, "Mcp-Protocol-Version": {"2025-11-25"}}
+	stream, err := p.client("").Do(listen) //nolint:bodyclose // all does
+	must(t, err)
+	must(t, p.cmd.Process.Signal(syscall.SIGTERM))
+	all(stream.Body)
+	if must(t, p.cmd.Wait()); strings.Contains(p.said.String(), "still busy") {
+		t.Error("the drain ran out")
+	}
+}
+
 func TestReload(t *testing.T) {
 	s := newSite(t, "")
 	p, echo := s.proxy(), s.url("site.test")+"/echo"
