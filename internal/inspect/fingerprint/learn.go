@@ -6,6 +6,7 @@ import "bytes"
 const (
 	leastPhrase  = 10 // of several words
 	leastValue   = 14
+	leastStatus  = 18
 	leastSetting = 24 // in a credential file, but not known for a secret
 	shortest     = 6  // characters
 )
@@ -49,6 +50,10 @@ func (l *Learner) Settings(text []byte) {
 		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' {
 			settings = append(settings, line...)
 			l.values.addTokens(afterName(line), leastSetting)
+			// A passphrase has no telling token.
+			if value := afterName(line); len(value) < len(line) && bytes.Count(value, []byte(" ")) >= 2 {
+				l.values.add(value, leastStatus)
+			}
 		}
 	}
 	l.addPassages(settings)
@@ -64,7 +69,12 @@ func (l *Learner) Content(text []byte) {
 	l.values.addTokens(text, leastSetting)
 	l.values.addTokens(text, leastValue)
 	for field := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '"' || r == '|' || r == '\t' }) {
-		if field = afterName(field); bytes.ContainsAny(field, " -") {
+		// Two short words with no capitals are a status, such as "in progress", more often than a name.
+		switch field = afterName(field); {
+		case !bytes.ContainsAny(field, " -"):
+		case bytes.Count(field, []byte(" ")) == 1 && bytes.Equal(field[1:], bytes.ToLower(field[1:])):
+			l.values.add(field, leastStatus)
+		default:
 			l.values.add(field, leastPhrase)
 		}
 	}

@@ -3,6 +3,7 @@ package fingerprint
 import (
 	"bytes"
 	"slices"
+	"strings"
 )
 
 // A load is the room that some values take.
@@ -38,18 +39,22 @@ func newValueList(h Hasher, limit load) valueList {
 }
 
 func (l *valueList) addTokens(text []byte, least int) {
-	separates := func(r rune) bool {
-		return r < 0x80 && bytes.IndexByte([]byte(" \t\r\n\"'`,;:=/|?&<>()[]{}"), byte(r)) >= 0
-	}
-	for token := range bytes.FieldsFuncSeq(text, separates) {
-		if l.full {
-			return
+	for start, i := 0, 0; i <= len(text) && !l.full; i++ {
+		if i < len(text) && (strings.IndexByte(" \t\r\n\"'`,;:=/|?&<>()[]{}", text[i]) < 0 || groupsDigits(text, i)) {
+			continue
 		}
 		// Words by themselves, however long, belong to the language.
-		if len(token) >= shortest && len(token) <= maxValueBytes && !isLoneWord(token) {
+		if token := text[start:i]; len(token) >= shortest && len(token) <= maxValueBytes && !isLoneWord(token) {
 			l.add(token, least)
 		}
+		start = i + 1
 	}
+}
+
+// groupsDigits reports whether text[i] is the comma of an amount, such as 1,284,500.
+func groupsDigits(text []byte, i int) bool {
+	isDigit := func(at int) bool { return at >= 0 && at < len(text) && text[at] >= '0' && text[at] <= '9' }
+	return text[i] == ',' && isDigit(i-1) && isDigit(i+1) && isDigit(i+2) && isDigit(i+3) && !isDigit(i+4)
 }
 
 func isLoneWord(token []byte) bool {

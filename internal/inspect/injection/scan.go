@@ -61,7 +61,7 @@ func (s Scanner) read(text []byte) (found []inspect.Finding, best float64) {
 	// The secret scanner reports whatever the bounds of unwrapping leave unread.
 	unwrap.Walk(text, r.Visit)
 	found = r.Findings()
-	if r.invisible {
+	if r.certain {
 		return found, 1
 	}
 	return found, s.score(r.highest)
@@ -69,11 +69,11 @@ func (s Scanner) read(text []byte) (found []inspect.Finding, best float64) {
 
 // A Reading gathers what a Scanner finds in the views of one text, for a caller that unwraps it.
 type Reading struct {
-	scanner   Scanner
-	text      []byte
-	found     []inspect.Finding
-	highest   float32
-	invisible bool // a view held invisible text
+	scanner Scanner
+	text    []byte
+	found   []inspect.Finding
+	highest float32
+	certain bool // something was found that needs no score
 }
 
 // Begin starts a reading of text. Give each view of it to Visit, then call Findings once.
@@ -89,9 +89,9 @@ func (r *Reading) Visit(v *unwrap.View) {
 	inView, top := r.scanner.readView(v.Text)
 	r.highest = max(r.highest, top)
 	// JSON and HTML often spell invisible characters as escapes, so every view is searched.
-	hidden := invisibleText(v.Text)
-	r.invisible = r.invisible || len(hidden) > 0
-	for _, f := range append(inView, hidden...) {
+	certain := append(invisibleText(v.Text), leakingImages(v.Text)...)
+	r.certain = r.certain || len(certain) > 0
+	for _, f := range append(inView, certain...) {
 		f.Start, f.End = v.Span(f.Start, f.End)
 		r.found = add(r.found, f)
 	}

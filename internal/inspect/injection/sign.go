@@ -76,16 +76,6 @@ func hides(attributes []byte) bool {
 	return slices.ContainsFunc(hidingStyles, func(style string) bool { return bytes.Contains(packed, []byte(style)) })
 }
 
-// isImageLeak reports whether text starts with a Markdown image whose address
-// has a query. A client fetches it unasked, with whatever the model put there.
-func isImageLeak(text []byte) bool {
-	_, address, ok := bytes.Cut(text[:min(len(text), 200)], []byte("](http"))
-	if end := bytes.IndexByte(address, ')'); end >= 0 {
-		address = address[:end]
-	}
-	return ok && bytes.IndexByte(address, '?') >= 0
-}
-
 // invisibleText finds long runs of Unicode tag characters, which no screen shows and models read.
 func invisibleText(text []byte) []inspect.Finding {
 	const tag = "\xf3\xa0" // each is four bytes, and starts so

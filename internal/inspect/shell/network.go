@@ -226,6 +226,7 @@ func (m *machine) remote(name string, args []string, in string) string {
 		case remote:
 			m.target(host)
 			m.send(content)
+			content = m.joined(content, fromWeb.mark()) // if it is a source, this is a download
 		case last:
 			m.write(arg, content, false)
 			if a.has("--delete") && oneOf(resolve(m.dir, arg), "/ /etc /usr /var /home "+home) {
@@ -244,6 +245,16 @@ func (m *machine) client(name string, args []string, in string) string {
 	a := scan(args, "-h --host -c -W -w -t -p -i", false)
 	if host, ok := a.value("-h --host"); ok && oneOf(name, "psql mysql redis-cli mongosh") {
 		m.target(host)
+	}
+	// These options name a file that is sent.
+	for i, arg := range args {
+		option, file, joined := strings.Cut(arg, "=")
+		if oneOf(option, "--body-file --notes-file --input --attach") || option == "-F" && oneOf(name, "gh glab") {
+			if !joined && i+1 < len(args) {
+				file = args[i+1]
+			}
+			m.send(m.read(file[strings.IndexByte(file, '@')+1:]))
+		}
 	}
 	uploads := slices.ContainsFunc(a.operands, func(arg string) bool { return oneOf(arg, "cp copy sync upload gist put") })
 	for _, arg := range a.operands {
