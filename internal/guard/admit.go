@@ -39,7 +39,7 @@ func (in *inspection) admit() {
 	if d.Verdict == Review && in.Asks() {
 		fail(in.claim())
 	}
-	if passes() && (e.Kind == ToolCall || e.Kind == HTTPRequest) && len(in.policy.Budgets) > 0 {
+	if passes() && (e.Kind == ToolCall || e.Kind == HTTPRequest && e.Trail == nil) && len(in.policy.Budgets) > 0 {
 		fail(in.spend())
 	}
 	if passes() && !in.note.Empty() && in.recall() != nil {

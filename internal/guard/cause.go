@@ -24,7 +24,12 @@ type Cause struct {
 	approved    [sha256.Size]byte
 	approvedFor []session.Ground
 	call        uint64
+	// card means that the call asks for an agent card.
+	card bool
 }
+
+// WantsWhole reports whether the result can be judged only in one piece, however slowly it comes.
+func (c *Cause) WantsWhole() bool { return c != nil && c.card }
 
 // plainVariables hold nothing worth stealing.
 var plainVariables = words.NewSet(`path home user username logname shell pwd lang term editor tmpdir tz ci port hostname
@@ -32,7 +37,7 @@ var plainVariables = words.NewSet(`path home user username logname shell pwd lan
 
 func (in *inspection) causeOf() *Cause {
 	e, flows := in.event, in.policy.Flows
-	c := &Cause{}
+	c := &Cause{card: in.asksCard}
 	var read []string
 	for _, f := range in.files {
 		c.taint |= in.shownOf(f)

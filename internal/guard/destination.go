@@ -58,7 +58,11 @@ func (in *inspection) findDestinations() {
 	switch e := in.event; e.Kind {
 	case HTTPRequest:
 		in.hosts = nil
-		in.addDestination(address.ParseTarget(e.URL), "url", e.Content.Get("url"))
+		u := address.ParseTarget(e.URL)
+		if e.Part {
+			u = address.URL{Hosts: u.Hosts} // the rest went with the handshake
+		}
+		in.addDestination(u, "url", e.Content.Get("url"))
 	case ResourceRead:
 		if u, ok := address.ParseURL(e.URL); ok {
 			in.addDestination(u, "uri", e.Content)
@@ -191,7 +195,10 @@ func (in *inspection) judgeDestinations() {
 			in.soundRuling(d.path, ruling)
 		}
 		for _, h := range d.Hosts {
-			in.soundRuling(d.path, in.policy.Host(h))
+			// A person who approved a connection is not asked again for each message on it.
+			if ruling := in.policy.Host(h); ruling.Action != policy.Review || !in.event.Part || d.source != nil {
+				in.soundRuling(d.path, ruling)
+			}
 		}
 		for _, f := range smuggle.URL(d.Written, d.Rest) {
 			// A credential that was let through is opaque too.

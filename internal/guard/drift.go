@@ -37,6 +37,8 @@ type standing struct {
 // judgeDrift holds an event against the pins. For a tool's definition, it returns what calls should know.
 func (in *inspection) judgeDrift(known *standing) *standing {
 	switch e := in.event; {
+	case in.card != nil:
+		in.judgeCard()
 	case !in.hasPins():
 	case e.Kind == ToolDefinition:
 		seen := in.see()

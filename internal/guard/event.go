@@ -66,6 +66,8 @@ type Event struct {
 	Unread string
 	// Part marks one of the many pieces of a stream. It is recorded only if something is found.
 	Part bool
+	// Trail is that of the connection on which an outbound message is sent. Its URL was judged with the handshake.
+	Trail *Trail
 	// Preview marks a request for a tunnel whose own requests will each be judged. It is recorded only if it is denied.
 	Preview bool
 	// Dirs are the folders from which the server might resolve a relative path.

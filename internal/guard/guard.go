@@ -45,6 +45,7 @@ type Guard struct {
 	public    []string
 	tools     toolMemory
 	causes    causeMemory
+	trails    trailMemory
 	secrets   *secret.Scanner
 }
 
@@ -84,7 +85,7 @@ func (g *Guard) SetPolicy(p *policy.Policy) { g.current.Store(p) }
 // Decide judges an event and records the decision before returning it.
 func (g *Guard) Decide(e Event) Decision {
 	start, p := time.Now(), g.Policy()
-	d := g.settle(p, e, g.judge(p, e))
+	d := g.settle(p, e, g.judge(p, g.trails.asMessage(e)))
 	if g.decided != nil {
 		g.decided(e.Kind, d.Verdict, time.Since(start))
 	}

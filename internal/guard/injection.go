@@ -23,6 +23,9 @@ func (in *inspection) detector() (injection.Scanner, bool) {
 	case ToolDefinition, Instructions:
 		channel = dataset.ToolDescription
 	}
+	if in.card != nil {
+		channel = dataset.ToolDescription
+	}
 	return settings.Model().Scanner(channel, len(in.event.Content), settings.Warn), true
 }
 
@@ -60,6 +63,8 @@ func (in *inspection) routeInjection(leaf *strictjson.Leaf, found []inspect.Find
 			a.verdict, a.what = Warn, "may be trying to give orders to the agent"
 		case in.event.Kind == ToolDefinition:
 			a.verdict, a.what = Deny, "tries to give orders to the agent, so the tool is withheld"
+		case in.card != nil:
+			a.verdict, a.what, a.path = Deny, "tries to give orders to the agent, so the agent card is withheld", fixed(cardPlace(path()))
 		}
 		if !in.sound(a) {
 			continue

@@ -46,6 +46,11 @@ type inspection struct {
 	// withheld is the rule by which a tool definition was found to be poisoned.
 	withheld string
 	sighting *sighting
+	// asksCard is whether a request is for an agent card, and card is the one that a reply holds.
+	asksCard bool
+	card     *card
+	// inline holds the files in a message to another agent, which have been decoded and are not opaque data.
+	inline []strictjson.Value
 
 	// Facts about the event, looked up when first needed.
 	portArgument *strictjson.Value
@@ -61,6 +66,7 @@ func (in *inspection) run() {
 		in.hosts, in.toModel = u.Hosts, in.policy.IsModel(u) || e.Preview && in.policy.ServesModel(u)
 	}
 	if !e.Kind.outbound() {
+		in.findCard()
 		in.inbound(!in.toModel)
 	} else {
 		in.outward = e.Kind != ToolCall || in.manifest.Outward() || in.pathIsURL()
@@ -72,6 +78,7 @@ func (in *inspection) run() {
 			in.findDestinations()
 		}
 		// Secrets go first, so that a host which holds one is not what the refusal quotes.
+		in.judgeA2A()
 		in.judgeReach()
 		in.outbound()
 		in.judgeCommands()

@@ -30,6 +30,9 @@ func (in *inspection) judgeUnread() {
 	if e.Kind.outbound() {
 		verdict = verdictOf(in.policy.Inspection.OpaqueUploads)
 	}
+	if verdict == Warn && e.Trail != nil && e.Trail.repeatsOpaque() {
+		verdict = Allow // once is enough for a connection
+	}
 	what := "was not inspected in full: " + e.Unread
 	if verdict > Allow {
 		in.sound(alarm{Finding: inspect.Finding{Class: inspect.Secret, Rule: ruleUnread}, path: fixed("body"), verdict: verdict, what: what})

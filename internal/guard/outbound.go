@@ -2,6 +2,7 @@ package guard
 
 import (
 	"bytes"
+	"slices"
 
 	"stockade.example/stockade/internal/guard/policy"
 	"stockade.example/stockade/internal/inspect"
@@ -32,11 +33,12 @@ func (in *inspection) outbound() {
 		if (e.Arguments == nil || e.Arguments.Holds(leaf.Raw)) && (!leaf.IsKey || bytes.ContainsAny(text, "0123456789") && len(text) >= 10) {
 			parts.addValue(key, text)
 		}
-		if !opaque && !leaf.IsKey {
+		if !opaque && !leaf.IsKey && !slices.ContainsFunc(in.inline, leaf.Raw.Is) {
 			opaque = in.judgeEntropy(leaf, text, key)
 		}
 	}
 	in.judgePieces(&parts)
+	in.judgeTrail(parts.first)
 }
 
 func (in *inspection) judgeSecrets(leaf *strictjson.Leaf, text []byte, matches []secret.Match) {

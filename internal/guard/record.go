@@ -48,7 +48,7 @@ func (g *Guard) record(e Event, d Decision) audit.Record {
 			}
 			return g.scrub(text)
 		}
-	case d.secrets == noSecrets && e.Kind.outbound():
+	case d.secrets == noSecrets && e.Kind.outbound() && !e.Part:
 		a.clean = func(text string) string { return safetext.Clip(text, recordedText) } // it has just been inspected
 	}
 	if e.Kind == HTTPRequest || e.Kind == Connection {

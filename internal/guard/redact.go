@@ -27,13 +27,16 @@ func joinCuts(a, b []inspect.Finding) []inspect.Finding {
 	return joined
 }
 
+// base64Keys hold files, in MCP and in A2A.
+var base64Keys = []string{"data", "blob", "bytes", "raw", "fileWithBytes"}
+
 // redact returns a leaf with markers in place of cuts, keeping the JSON valid
 // and each value of its type, since clients check results against schemas.
 func redact(leaf *strictjson.Leaf, text []byte, cuts []inspect.Finding, serial int) strictjson.Value {
 	if leaf.Raw.Kind() == strictjson.Number {
 		return strictjson.Value("0")
 	}
-	if key := string(leaf.Key()); (key == "data" || key == "blob") && isBase64(text) {
+	if key := string(leaf.Key()); slices.Contains(base64Keys, key) && isBase64(text) {
 		return strictjson.Quote(base64.StdEncoding.EncodeToString([]byte(secret.MarkerFor(cuts[0].Rule))))
 	}
 	out, done := append(make(strictjson.Value, 0, len(leaf.Raw)+64), '"'), 0

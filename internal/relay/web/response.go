@@ -26,14 +26,14 @@ func (x *exchange) respond(r *http.Response) error {
 	switch {
 	case b.unknownEncoding:
 		return fmt.Errorf("%s replied in a Content-Encoding that cannot be inspected", x.host)
-	case contentType(r.Header) == "text/event-stream":
+	case contentType(r.Header) == "text/event-stream" && !x.decision.Cause.WantsWhole():
 		return x.events(r, b)
 	case strings.HasPrefix(contentType(r.Header), "application/grpc"):
 		return x.passUnread(r, b, "it is a stream")
 	}
 
 	in := &pausingReader{in: b.decoded}
-	if b.decoded = in; r.ContentLength < 0 {
+	if b.decoded = in; r.ContentLength < 0 && !x.decision.Cause.WantsWhole() {
 		in.pause = x.Patience / pausesInPatience
 	}
 	isText := func() bool { return declaresText(r.Header) || looksLikeText(b.plain) }
