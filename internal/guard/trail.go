@@ -105,19 +105,27 @@ func (t *Trail) add(parts []piece) (j joins) {
 		name := strconv.Itoa(seen[p.key]) + p.key
 		lane := t.lanes[name]
 		// What does not change is the envelope. A letter or two may well come twice.
-		if len(lane) > 0 && len(p.tail) > 2 && bytes.Equal(lane[len(lane)-1], p.tail) && p.whole {
+		repeats := len(lane) > 0 && len(p.tail) > 2 && bytes.Equal(lane[len(lane)-1], p.tail)
+		if repeats && p.whole {
 			continue
+		}
+		// The last word of a text may follow a label, as in "2 of 3: …".
+		next := [][]byte{p.head}
+		if !p.whole && !repeats {
+			next = append(next, p.tail)
 		}
 		for i, word := range lane {
 			// Many secrets are known only at the start of a word, and those start with a letter.
 			if i == 0 || word[0] > '9' {
-				j.add(lane[i:], p)
+				j.add(lane[i:], next)
 			}
 		}
 		for i := range earlier {
-			j.add(earlier[i:i+1], p)
+			j.add(earlier[i:i+1], next)
 		}
-		t.remember(name, p.tail)
+		if !repeats {
+			t.remember(name, p.tail)
+		}
 	}
 	return j
 }
@@ -145,11 +153,7 @@ type joins struct {
 	seams []int
 }
 
-func (j *joins) add(old [][]byte, p piece) {
-	next := [][]byte{p.head}
-	if !p.whole {
-		next = append(next, p.tail) // it may follow a label, as in "2 of 3: …"
-	}
+func (j *joins) add(old, next [][]byte) {
 	for _, word := range next {
 		for _, w := range old {
 			j.text = append(j.text, w...)
