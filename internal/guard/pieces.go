@@ -14,6 +14,7 @@ import (
 // Bounds on the search for a secret that is split across values.
 const (
 	edgeBytes   = 192      // of a value's first and last word
+	shortestKey = 16       // that is known by its shape
 	pairedParts = 8        // values that are tried in every order of two
 	namedParts  = 64       // values that are also tried in the order of their names
 	joinedBytes = 64 << 10 // of all the values, joined in order
@@ -108,7 +109,7 @@ func (p *pieces) seams() []byte {
 		for i := range parts[:min(len(parts), 2*pairedParts)] {
 			run := bytes.Clone(parts[i].tail)
 			for j := i + 1; j < len(parts) && len(run) < edgeBytes && (j == i+1 || parts[j-1].whole); j++ {
-				if run = append(run, parts[j].head...); j > i+1 || j >= pairedParts {
+				if run = append(run, parts[j].head...); (j > i+1 || j >= pairedParts) && len(run) >= shortestKey {
 					out = append(append(out, run...), '\n')
 				}
 			}
@@ -123,7 +124,7 @@ func (p *pieces) seams() []byte {
 	paired := p.first[:min(len(p.first), pairedParts)]
 	for i, a := range paired {
 		for j, b := range paired {
-			if i != j {
+			if i != j && len(a.tail)+len(b.head) >= shortestKey {
 				out = append(append(append(out, a.tail...), b.head...), '\n')
 			}
 		}

@@ -7,26 +7,21 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/zricethezav/gitleaks/v8/config"
 )
 
-// Importing gitleaks would link its configuration libraries into every guard, so its rules are copied.
-//go:generate go test -run TestTheRulesAreThoseOfGitleaks -update-rules
-
-// A gitleaksRule is the part of a rule that we use.
-type gitleaksRule struct {
+// An importedRule is one of gitleaks' rules. Its expression is parsed when one
+// of its keywords first stands by something like a token, and compiled when
+// that something first has the right length and alphabet.
+type importedRule struct {
 	ID          string
 	Regex       string
 	Path        string
 	Keywords    []string
 	Entropy     float64
 	SecretGroup int
-}
-
-// An importedRule is one of gitleaks' rules. Its expression is parsed when one
-// of its keywords first stands by something like a token, and compiled when
-// that something first has the right length and alphabet.
-type importedRule struct {
-	gitleaksRule
 
 	issuer  *provider
 	named   bool // it may want a name and an operator before the secret
@@ -41,11 +36,11 @@ var replaced = []string{"generic-api-key", "private-key", "jwt", "jwt-base64", "
 // importRules reads gitleaks' rules, but for those that need a file's name and
 // those that find public identifiers.
 func importRules() []*importedRule {
-	var all []*importedRule
-	for _, r := range gitleaksRules {
-		all = append(all, &importedRule{gitleaksRule: r})
+	var file struct{ Rules []*importedRule }
+	if err := toml.Unmarshal([]byte(config.DefaultConfig), &file); err != nil {
+		panic("the embedded gitleaks rules are not valid: " + err.Error())
 	}
-	rules := slices.DeleteFunc(all, func(r *importedRule) bool {
+	rules := slices.DeleteFunc(file.Rules, func(r *importedRule) bool {
 		public := strings.HasSuffix(r.ID, "-client-id") || strings.Contains(r.ID, "-pub")
 		return r.Path != "" || public || slices.Contains(replaced, r.ID)
 	})

@@ -20,10 +20,19 @@ import (
 // maxFields bounds the fields of a form that are told apart. The rest is read as text.
 const maxFields = 1000
 
+var stockHeaders = map[string][]string{
+	"Accept":          {"*/*", "application/json"},
+	"Accept-Encoding": {"gzip", "identity", "gzip, deflate", "gzip, deflate, br"},
+	"Content-Type":    {"application/json", "text/plain", "application/x-www-form-urlencoded"},
+}
+
 func headerContent(h http.Header) strictjson.Value {
 	members := make([]strictjson.Member, 0, len(h))
 	for _, name := range slices.Sorted(maps.Keys(h)) {
-		members = append(members, strictjson.Member{Name: name, Value: strictjson.Quote(strings.Join(h[name], ", "))})
+		// The length is written anew, and a stock value can carry nothing.
+		if value := strings.Join(h[name], ", "); name != "Content-Length" && !slices.Contains(stockHeaders[name], value) {
+			members = append(members, strictjson.Member{Name: name, Value: strictjson.Quote(value)})
+		}
 	}
 	return strictjson.NewObject(members...)
 }
