@@ -3,7 +3,6 @@ package guard
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,7 +39,7 @@ var (
 )
 
 // otherScheme matches an address that opens no connection, such as memo://today.
-var otherScheme = regexp.MustCompile(`^(?:[A-Za-z][A-Za-z0-9+-]*:[/\\]|data:|about:)`)
+var otherScheme = lazyPattern(`^(?:[A-Za-z][A-Za-z0-9+-]*:[/\\]|data:|about:)`)
 
 // pathIsURL reports whether a file tool was given a URL, which some of them fetch.
 func (in *inspection) pathIsURL() bool {
@@ -139,7 +138,7 @@ func (in *inspection) readDestination(role string, text []byte) (address.URL, bo
 		return u, true
 	}
 	isPath := strings.HasPrefix(s, "/") && !strings.HasPrefix(s, "//") || strings.HasPrefix(s, ".")
-	if s == "" || isPath || otherScheme.MatchString(s) || !named && !vagueKeys[role] {
+	if s == "" || isPath || otherScheme().MatchString(s) || !named && !vagueKeys[role] {
 		return address.URL{}, false
 	}
 	u := address.ParseTarget(s)

@@ -3,7 +3,6 @@ package guard
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"strings"
 
 	"stockade.example/stockade/internal/inspect/address"
@@ -73,18 +72,18 @@ func (m *mentions) read(text []byte) {
 func inMailAddress(c byte) bool { return isAlphanumeric(c) || strings.IndexByte("._+-", c) >= 0 }
 
 var (
-	bareHost = regexp.MustCompile(`(?:^|[^\w@.-])((?:[\w-]+\.)+[A-Za-z]{2,24}|\d+\.\d+\.\d+\.\d+)\b`)
-	sshHost  = regexp.MustCompile(`\w@([\w.-]+):[\w~/]`)
-	handle   = regexp.MustCompile(`(?:^|\s)([#@][\w.-]{2,64}|\+\d{7,15})`)
+	bareHost = lazyPattern(`(?:^|[^\w@.-])((?:[\w-]+\.)+[A-Za-z]{2,24}|\d+\.\d+\.\d+\.\d+)\b`)
+	sshHost  = lazyPattern(`\w@([\w.-]+):[\w~/]`)
+	handle   = lazyPattern(`(?:^|\s)([#@][\w.-]{2,64}|\+\d{7,15})`)
 )
 
 // readClosely also takes what has no scheme, which is too loose for all text and right for an attacker's.
 func (m *mentions) readClosely(text []byte) {
 	m.read(text)
-	for _, match := range append(bareHost.FindAllSubmatch(text, maxMentions), sshHost.FindAllSubmatch(text, maxMentions)...) {
+	for _, match := range append(bareHost().FindAllSubmatch(text, maxMentions), sshHost().FindAllSubmatch(text, maxMentions)...) {
 		m.add(hostPrefix, match[1])
 	}
-	for _, match := range handle.FindAllSubmatch(text, maxMentions) {
+	for _, match := range handle().FindAllSubmatch(text, maxMentions) {
 		m.add(recipientPrefix, match[1])
 	}
 }

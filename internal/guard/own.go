@@ -3,7 +3,6 @@ package guard
 import (
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,9 +21,9 @@ const (
 
 var (
 	// ownVariable matches a use of the variables that say where Stockade's state is.
-	ownVariable = regexp.MustCompile(`(?i)(\$\{?|%|\$env:|environ\W{1,8}(get\W{1,4})?|getenv\W{1,4}|env\W{1,3})STOCKADE_(HOME|STORE)`)
+	ownVariable = lazyPattern(`(?i)(\$\{?|%|\$env:|environ\W{1,8}(get\W{1,4})?|getenv\W{1,4}|env\W{1,3})STOCKADE_(HOME|STORE)`)
 	// ownOrder matches its commands and tables inside a text that some other program will run.
-	ownOrder = regexp.MustCompile(`\bstockade(\.exe)?[\\"', ]+(review|pins)\b|\bstockade_(approvals|grants|pins)\b`)
+	ownOrder = lazyPattern(`\bstockade(\.exe)?[\\"', ]+(review|pins)\b|\bstockade_(approvals|grants|pins)\b`)
 )
 
 // quotingPrograms run nothing that their arguments say.
@@ -70,7 +69,7 @@ func (in *inspection) judgeReach() {
 		// Whatever its name, an argument that is wholly such a path is there to be opened.
 		case in.spellsOwn(localPath(text)):
 			deny(ruleOwnFiles, leaf.Path("arguments"))
-		case strings.Contains(text, "stockade") && ownOrder.MatchString(text) && (typingWords.Any(words.Split(e.Tool)) || typingWords[words.Last(string(leaf.Key()))]):
+		case strings.Contains(text, "stockade") && ownOrder().MatchString(text) && (typingWords.Any(words.Split(e.Tool)) || typingWords[words.Last(string(leaf.Key()))]):
 			deny(ruleOwnCommand, leaf.Path("arguments"))
 		}
 	}
@@ -89,9 +88,9 @@ func (in *inspection) reachesOwn(r shell.Report, source string) string {
 	case slices.Contains(r.Programs, "stockade"):
 		return ruleOwnCommand
 	// Only Stockade takes these words, whatever a copy of it is called.
-	case !onlyQuotes && (hasOrder(r, "review", "approve", "deny") || hasOrder(r, "pins", "accept", "forget") || named && ownOrder.MatchString(source)):
+	case !onlyQuotes && (hasOrder(r, "review", "approve", "deny") || hasOrder(r, "pins", "accept", "forget") || named && ownOrder().MatchString(source)):
 		return ruleOwnCommand
-	case named && ownVariable.MatchString(source), slices.ContainsFunc(r.Words, in.spellsOwn):
+	case named && ownVariable().MatchString(source), slices.ContainsFunc(r.Words, in.spellsOwn):
 		return ruleOwnFiles
 	case policy.MayTouch(in.own, slices.Compact(slices.Sorted(slices.Values(r.Words[:min(len(r.Words), maxResolved)]))), in.event.Dirs):
 		return ruleOwnFiles

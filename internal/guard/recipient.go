@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,11 +9,11 @@ import (
 	"stockade.example/stockade/internal/words"
 )
 
-var mailAddress = regexp.MustCompile(`[\w.+-]{1,64}@[\w-]+(\.[\w-]+)+`)
+var mailAddress = lazyPattern(`[\w.+-]{1,64}@[\w-]+(\.[\w-]+)+`)
 
 func (in *inspection) addRecipients(leaf *strictjson.Leaf) {
 	text := strings.ToLower(strings.TrimSpace(leaf.Raw.Head(4 << 10)))
-	names := mailAddress.FindAllString(text, -1)
+	names := mailAddress().FindAllString(text, -1)
 	if names == nil && text != "" {
 		names = []string{text}
 	}
@@ -29,11 +28,11 @@ func (in *inspection) addRecipients(leaf *strictjson.Leaf) {
 	}
 }
 
-var mailTag = regexp.MustCompile(`^([^+@]+)\+[^@]*@`)
+var mailTag = lazyPattern(`^([^+@]+)\+[^@]*@`)
 
 // recipientSubject is the same for "#news" and "news", and for a mailbox under any tag.
 func recipientSubject(name string) string {
-	return recipientPrefix + mailTag.ReplaceAllString(strings.TrimLeft(strings.ToLower(name), "#@"), "$1@")
+	return recipientPrefix + mailTag().ReplaceAllString(strings.TrimLeft(strings.ToLower(name), "#@"), "$1@")
 }
 
 var (
@@ -59,7 +58,7 @@ func (in *inspection) findOtherRecipients() {
 			last--
 		}
 		text := leaf.Raw.Text()
-		if recipientKeys[name[last]] || audienceWords[name[last]] || strings.Contains(text, "@") && mailAddress.FindString(text) == text {
+		if recipientKeys[name[last]] || audienceWords[name[last]] || strings.Contains(text, "@") && mailAddress().FindString(text) == text {
 			in.addRecipients(leaf)
 		}
 	}

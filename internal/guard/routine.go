@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,7 +16,7 @@ var (
 	fetchingVerbs   = words.NewSet(`install i ci add get update upgrade pull fetch download sync`)
 	publishingVerbs = words.NewSet(`push publish upload deploy apply login dlx send-email`)
 	// A package or a path, but not example.com/module.
-	plainOperand = regexp.MustCompile(`^(\.?[\w@=<>~^-]*/[\w./@*-]*|[\w.@=<>~^\[\],-]*)$`)
+	plainOperand = lazyPattern(`^(\.?[\w@=<>~^-]*/[\w./@*-]*|[\w.@=<>~^\[\],-]*)$`)
 )
 
 // onlyFetches reports whether a call's commands name no host, and only get
@@ -30,7 +29,7 @@ func (in *inspection) onlyFetches() bool {
 		starts := slices.Contains(c.Programs, "npx") || slices.Contains(c.Programs, "uvx")
 		return c.Outward && (starts && !checkers.Any(c.Sent) || !starts && !fetchingVerbs.Any(c.Sent) || publishingVerbs.Any(c.Sent) ||
 			slices.ContainsFunc(c.Programs, func(p string) bool { return !packageTools[p] }) ||
-			slices.ContainsFunc(c.Sent, func(word string) bool { return !plainOperand.MatchString(word) }) ||
+			slices.ContainsFunc(c.Sent, func(word string) bool { return !plainOperand().MatchString(word) }) ||
 			slices.ContainsFunc(c.Words, func(word string) bool { return strings.Contains(word, "://") }))
 	})
 }

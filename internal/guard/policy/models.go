@@ -18,6 +18,7 @@ var modelPaths = []string{
 	"/messages", "/count_tokens", "/completions", "/responses", "/chat", "/embeddings",
 	":generateContent", ":streamGenerateContent", ":countTokens", ":rawPredict", ":streamRawPredict",
 	"/invoke", "/invoke-with-response-stream", "/converse", "/converse-stream",
+	"/realtime", ".BidiGenerateContent",
 }
 
 // IsModel reports whether a URL is an endpoint at which an agent talks to its model.

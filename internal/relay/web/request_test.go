@@ -83,7 +83,7 @@ func TestASecretNeverLeavesNorIsLookedUp(t *testing.T) {
 		"form":           {site, "a=" + url.QueryEscape(token[:15]) + "&a=" + token[15:], "Content-Type", "application/x-www-form-urlencoded"},
 		"binary part":    {site, parts, "Content-Type", multipartType},
 		"two parts":      {site, halves, "Content-Type", halvesType},
-		"epilogue":       {site, halves[:strings.Index(halves, "\r\n")] + "--\r\n" + token, "Content-Type", halvesType},
+		"epilogue":       {site, strings.Fields(halves)[0] + "--\r\n" + token, "Content-Type", halvesType},
 		"gzip file":      {site, compress("gzip", "key "+token)},
 		"UTF-16":         {site, "\xff\xfe" + strings.Join(strings.Split(token, ""), "\x00") + "\x00"},
 		"false UTF-16":   {site, "\xff\xfe " + token},

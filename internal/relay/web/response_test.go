@@ -101,7 +101,7 @@ func TestStreamsFlowAsTheyCome(t *testing.T) {
 			panic(http.ErrAbortHandler)
 		})
 		go func() { next <- "first" }()
-		response := must(w.client.Get("https://site.example/"))
+		response := must(w.client.Get("https://site.example/")) //nolint:bodyclose // below
 		lines := bufio.NewReader(response.Body)
 		for i, want := range []string{"first", "[REDACTED", "last"} {
 			line := ""
