@@ -9,8 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
-	"stockade.example/stockade/internal/atomicfile"
+	"stockade.example/stockade/internal/filelock"
 	"stockade.example/stockade/internal/home"
 	"stockade.example/stockade/internal/proc"
 )
@@ -38,18 +39,34 @@ func (n Note) Post(state string) (remove func(), _ error) {
 	if err != nil {
 		return nil, err
 	}
-	path := filepath.Join(dir, noteName(proc.Lineage()[0]))
-	return func() { _ = os.Remove(path) }, atomicfile.Write(path, text, 0o600)
+	f, err := os.OpenFile(filepath.Join(dir, proc.Lineage()[0]), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	remove = func() { _ = f.Close(); _ = os.Remove(f.Name()) }
+	// The lock lasts as long as we do, which tells a live run's note from a killed one's.
+	if err = filelock.Lock(f, time.Second); err == nil {
+		_, err = f.Write(text)
+	}
+	if err != nil {
+		remove()
+		return nil, err
+	}
+	return remove, nil
 }
 
-func noteName(process string) string { return proc.Machine() + "." + process }
-
-// sweep removes the notes of this machine's runs that were killed.
+// sweep removes the notes of runs that were killed. What it cannot, the next run may.
 func sweep(dir string) {
-	entries, _ := os.ReadDir(dir) // the next run tries again
+	entries, _ := os.ReadDir(dir)
 	for _, e := range entries {
-		if process, ours := strings.CutPrefix(e.Name(), noteName("")); ours && proc.Ended(process) {
-			_ = os.Remove(filepath.Join(dir, e.Name()))
+		if info, err := e.Info(); err != nil || !strings.HasPrefix(e.Name(), "pid-") || info.Size() == 0 {
+			continue // it is not a note, or may not be locked yet
+		}
+		if f, err := os.OpenFile(filepath.Join(dir, e.Name()), os.O_WRONLY, 0); err == nil {
+			err = filelock.Lock(f, 0)
+			if _ = f.Close(); err == nil {
+				_ = os.Remove(f.Name())
+			}
 		}
 	}
 }
@@ -61,8 +78,7 @@ func FindNote(state string) (*Note, error) {
 	if len(entries) == 0 {
 		return nil, nil
 	}
-	for _, process := range proc.Lineage()[1:] {
-		name := noteName(process)
+	for _, name := range proc.Lineage()[1:] {
 		if !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name }) {
 			continue
 		}

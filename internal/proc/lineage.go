@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
-	"sync"
 )
 
 const deepest = 32 // ids that were used again can form a loop
@@ -38,20 +37,3 @@ func Lineage() (names []string) {
 	}
 	return names
 }
-
-// Ended reports whether a process that Lineage named on this Machine is known to have gone.
-func Ended(name string) bool {
-	var id int
-	if _, err := fmt.Sscanf(name, "pid-%d-", &id); err != nil {
-		return false
-	}
-	_, visible := findAncestor(os.Getpid())
-	a, ok := findAncestor(id)
-	return visible && (!ok || a.name() != name)
-}
-
-// Machine is a short name for the place where process ids are counted: this boot of this host or container.
-var Machine = sync.OnceValue(func() string {
-	digest := sha256.Sum256([]byte(machine()))
-	return fmt.Sprintf("%x", digest[:6])
-})
