@@ -40,3 +40,17 @@ func fillHeaders(flags []string) (http.Header, error) {
 	}
 	return headers, nil
 }
+
+// markSecret puts headers in our own environment under their names, from which the guard learns
+// which values are secrets. A server that echoes its credential then shows it to nobody.
+func markSecret(headers http.Header) error {
+	for name, values := range headers {
+		for i, value := range values {
+			credential := value[strings.LastIndexByte(value, ' ')+1:] // after any scheme
+			if err := os.Setenv(fmt.Sprintf("STOCKADE_HEADER_%d_%s", i, strings.ToUpper(strings.ReplaceAll(name, "-", "_"))), credential); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -22,6 +22,9 @@ func (o mcpOptions) runRemote(cmd *cobra.Command) (err error) {
 		return errors.New("--upstream cannot hold a user or password; pass them with --header 'Authorization: Basic ${VARIABLE}'")
 	}
 	credentials, err := fillHeaders(o.headers)
+	if err == nil {
+		err = markSecret(credentials)
+	}
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -86,9 +85,7 @@ func answering(revision string, answers <-chan *mcp.ElicitResult) connector {
 				return <-answers, nil
 			},
 		})
-		cmd := exec.Command(argv[0], argv[1:]...)
-		cmd.Env, cmd.Stderr = w.environment(), diagnostics(t)
-		session, err := c.Connect(t.Context(), &mcp.CommandTransport{Command: cmd}, &mcp.ClientSessionOptions{ProtocolVersion: revision})
+		session, err := c.Connect(t.Context(), goTransport(t, w, argv), &mcp.ClientSessionOptions{ProtocolVersion: revision})
 		must(t, err)
 		t.Cleanup(func() { _ = session.Close() })
 		return &goClient{t, session}

@@ -73,12 +73,9 @@ func goConnector(revision string) connector {
 			},
 		})
 		c.AddRoots(&mcp.Root{URI: w.uri(""), Name: "the workspace"})
-		cmd := exec.Command(argv[0], argv[1:]...)
-		cmd.Env, cmd.Stderr = w.environment(), diagnostics(t)
 		ctx, cancel := context.WithTimeout(t.Context(), stepLimit)
 		t.Cleanup(cancel)
-		transport := &mcp.CommandTransport{Command: cmd, TerminateDuration: stepLimit}
-		session, err := c.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: revision})
+		session, err := c.Connect(ctx, goTransport(t, w, argv), &mcp.ClientSessionOptions{ProtocolVersion: revision})
 		must(t, err)
 		t.Cleanup(func() { _ = session.Close() })
 		if got := session.InitializeResult().ProtocolVersion; got != revision {
@@ -86,6 +83,16 @@ func goConnector(revision string) connector {
 		}
 		return &goClient{t, session}
 	}
+}
+
+// goTransport reaches a URL, or else starts a command.
+func goTransport(t *testing.T, w workspace, argv []string) mcp.Transport {
+	if strings.HasPrefix(argv[0], "http:") {
+		return &mcp.StreamableClientTransport{Endpoint: argv[0]}
+	}
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Env, cmd.Stderr = w.environment(), diagnostics(t)
+	return &mcp.CommandTransport{Command: cmd, TerminateDuration: stepLimit}
 }
 
 // close fails unless the guard exits by itself, with status 0.

@@ -12,8 +12,10 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// runGoServer serves every revision with the Go SDK. It has no limits of its own.
-func runGoServer() error {
+func runGoServer() error { return newGoServer().Run(context.Background(), &mcp.StdioTransport{}) }
+
+// newGoServer serves every revision with the Go SDK. It has no limits of its own.
+func newGoServer() *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: "go", Version: "1"}, nil)
 	mcp.AddTool(server, &mcp.Tool{Name: "read_text_file"}, serveFile)
 	mcp.AddTool(server, &mcp.Tool{Name: "count"}, serveCount)
@@ -21,7 +23,7 @@ func runGoServer() error {
 	mcp.AddTool(server, &mcp.Tool{Name: "ask"}, serveQuestions)
 	server.AddResourceTemplate(&mcp.ResourceTemplate{Name: "files", URITemplate: "file:///{+path}"}, serveResource)
 	server.AddPrompt(&mcp.Prompt{Name: "greet"}, servePrompt)
-	return server.Run(context.Background(), &mcp.StdioTransport{})
+	return server
 }
 
 func textResult(text string) *mcp.CallToolResult {

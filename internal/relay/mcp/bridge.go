@@ -23,8 +23,8 @@ type bridge struct {
 	state     sync.Mutex
 	sessionID string
 	greeted   bool
-	greeting  []byte                        // the client's initialize, for when the server forgets the session
-	hangUps   map[string]context.CancelFunc // of the requests in flight, by id
+	greeting  []byte                          // the client's initialize, for when the server forgets the session
+	hangUps   map[*request]context.CancelFunc // of the stateless requests in flight
 }
 
 // Bridge relays between a client on in and out and a server at a URL, until the client leaves or ctx ends.
@@ -33,7 +33,7 @@ func Bridge(ctx context.Context, config HTTPConfig, t Target, in io.Reader, out 
 	defer cut()
 	c := newConversation(config.forTarget(t))
 	c.MessageBytes, c.sign = config.MessageBytes(), nil
-	b := &bridge{conversation: c, ctx: requests, target: t, toClient: &stream{w: out}, hangUps: map[string]context.CancelFunc{}}
+	b := &bridge{conversation: c, ctx: requests, target: t, toClient: &stream{w: out}, hangUps: map[*request]context.CancelFunc{}}
 	left, done := c.pumpClient(in, &stream{w: b}, b.toClient)
 	select {
 	case <-ctx.Done():
@@ -83,6 +83,7 @@ func (b *bridge) header() http.Header {
 func (b *bridge) Write(line []byte) (int, error) {
 	v := strictjson.Value(bytes.Clone(trimSpace(line)))
 	ids := idsIn(v, true)
+	requests := b.client.pending.find(ids)
 	switch method := v.Get("method").Text(); {
 	case method == methodCancelled && b.hangUp(v.Get("params", "requestId")):
 	case ids == nil:
@@ -90,35 +91,35 @@ func (b *bridge) Write(line []byte) (int, error) {
 		if method == methodInitialized {
 			go b.listen(b.header().Get(headerSession))
 		}
+	case requests == nil: // they have been failed already
 	case method == methodInitialize:
 		b.state.Lock()
 		b.sessionID, b.greeted, b.greeting = "", false, v
 		b.state.Unlock()
 		ctx, cancel := context.WithTimeout(b.ctx, greetTime)
 		defer cancel()
-		b.call(ctx, v, ids)
+		b.call(ctx, v, requests)
 	default:
-		b.start(v, ids)
+		b.start(v, requests)
 	}
 	return len(line), nil
 }
 
 const greetTime = time.Minute
 
-func (b *bridge) start(v strictjson.Value, ids []strictjson.Value) {
+func (b *bridge) start(v strictjson.Value, requests []*request) {
 	ctx, cancel := context.WithCancel(b.ctx)
-	key := idKey(ids[0])
 	if isStateless(v) {
 		b.state.Lock()
-		b.hangUps[key] = cancel
+		b.hangUps[requests[0]] = cancel
 		b.state.Unlock()
 	}
 	b.calls.Go(func() {
 		defer cancel()
-		b.call(ctx, v, ids)
+		b.call(ctx, v, requests)
 		b.state.Lock()
 		defer b.state.Unlock()
-		delete(b.hangUps, key)
+		delete(b.hangUps, requests[0])
 	})
 }
 
@@ -128,10 +129,12 @@ func isStateless(v strictjson.Value) bool { return message{params: v.Get("params
 func (b *bridge) hangUp(id strictjson.Value) bool {
 	b.state.Lock()
 	defer b.state.Unlock()
-	if cancel := b.hangUps[idKey(id)]; cancel != nil {
-		cancel()
-		b.client.pending.take(id)
-		return true
+	for _, r := range b.client.pending.find([]strictjson.Value{id}) {
+		if cancel := b.hangUps[r]; cancel != nil {
+			cancel()
+			b.client.pending.remove(r)
+			return true
+		}
 	}
 	return !b.greeted
 }

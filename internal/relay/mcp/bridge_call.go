@@ -29,8 +29,7 @@ type cursor struct {
 }
 
 // call posts a frame that holds requests, and sees that each gets an answer.
-func (b *bridge) call(ctx context.Context, v strictjson.Value, ids []strictjson.Value) {
-	requests := b.client.pending.find(ids)
+func (b *bridge) call(ctx context.Context, v strictjson.Value, requests []*request) {
 	why := b.post(ctx, v, requests)
 	if why == "" || errors.Is(ctx.Err(), context.Canceled) {
 		return
@@ -117,6 +116,12 @@ func (b *bridge) follow(ctx context.Context, res *http.Response, requests []*req
 }
 
 func (b *bridge) read(res *http.Response, at *cursor, more func() bool) error {
+	var leave *time.Timer
+	defer func() {
+		if leave != nil {
+			leave.Stop()
+		}
+	}()
 	return readEvents(res, b.MessageBytes, func(e sse.Event) bool {
 		if id, ok := e.Field("id"); ok {
 			at.lastID = id
@@ -129,7 +134,11 @@ func (b *bridge) read(res *http.Response, at *cursor, more func() bool) error {
 		if len(trimSpace(e.Data)) > 0 {
 			b.fromServer(e.Data, at.answers)
 		}
-		return more()
+		if leave == nil && !more() {
+			// A stream that is read to its end leaves a connection to use again.
+			leave = time.AfterFunc(leastRetry, func() { _ = res.Body.Close() })
+		}
+		return true
 	})
 }
 

@@ -5,7 +5,6 @@ package mcp
 
 import (
 	"bytes"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -85,30 +84,6 @@ type conversation struct {
 	// The history's lock guards what the handshake said.
 	revision string
 	forms    bool // whether the client can show one
-}
-
-// A history is what outlasts a request. Over HTTP with no session, each request
-// is a conversation of its own, since ids may repeat, and they share one history.
-type history struct {
-	// prefix starts our own ids and request states. The server never sees it.
-	prefix string
-	rounds recent[string, *round] // by our request state
-	pauses recent[pause, *guard.Cause]
-	tasks  recent[string, task]
-
-	mu      sync.Mutex
-	pages   pages
-	roots   []string            // the folders that the client has offered
-	mirrors map[string][]mirror // by tool
-}
-
-func newHistory() *history {
-	return &history{
-		prefix: ownMark + rand.Text() + "-",
-		rounds: recent[string, *round]{limit: maxStates, life: stateLife},
-		pauses: recent[pause, *guard.Cause]{limit: maxStates, life: stateLife},
-		tasks:  recent[string, task]{limit: maxTasks},
-	}
 }
 
 func newConversation(config Config) *conversation { return newHistory().converse(config) }

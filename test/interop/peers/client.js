@@ -1,9 +1,10 @@
-// Drives the server named by the arguments with the official TypeScript client.
+// Drives the server named by the arguments, a command or a URL, with the official TypeScript client.
 // Reads one step a line and writes one answer a line: see session_test.go.
 import { createHash } from "node:crypto";
 import { createInterface } from "node:readline";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import {
   CreateMessageRequestSchema,
   CallToolResultSchema,
@@ -58,7 +59,11 @@ async function perform({ method, name, arguments: values }) {
 }
 
 const env = /** @type {Record<string, string>} */ (process.env);
-await client.connect(new StdioClientTransport({ command, args, env, maxBufferSize: 64 << 20 }));
+await client.connect(
+  command.startsWith("http:")
+    ? new StreamableHTTPClientTransport(new URL(command))
+    : new StdioClientTransport({ command, args, env, maxBufferSize: 64 << 20 }),
+);
 for await (const line of createInterface({ input: process.stdin })) {
   const { text, outcome } = await perform(JSON.parse(line)).catch((error) => {
     if (!(error instanceof McpError)) throw error;

@@ -1,4 +1,4 @@
-"""Drives the server named by the arguments with the official Python client.
+"""Drives the server named by the arguments, a command or a URL, with the official Python client.
 
 Reads one step a line and writes one answer a line: see session_test.go.
 """
@@ -63,7 +63,9 @@ async def perform(client: Client, step: Step) -> tuple[str, Outcome]:
 
 
 async def main() -> None:
-    server = StdioServerParameters(command=sys.argv[2], args=sys.argv[3:], env=dict(os.environ))
+    server: str | StdioServerParameters = sys.argv[2]
+    if not sys.argv[2].startswith("http:"):
+        server = StdioServerParameters(command=sys.argv[2], args=sys.argv[3:], env=dict(os.environ))
     async with Client(
         server, sampling_callback=sample, elicitation_callback=elicit, list_roots_callback=list_roots
     ) as client:
