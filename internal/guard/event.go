@@ -46,6 +46,8 @@ type Event struct {
 	Server  string
 	// Identity tells the server from others that go by its name, and owns its pins. If it is empty, the name does.
 	Identity string
+	// Remote means that the server is on another machine, so that every call to it is outward.
+	Remote bool
 	// Tool is the tool's name, or else the prompt's or the protocol method's.
 	Tool string
 

@@ -3,7 +3,6 @@
 package guard
 
 import (
-	"fmt"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"stockade.example/stockade/internal/guard/pin"
 	"stockade.example/stockade/internal/guard/policy"
 	"stockade.example/stockade/internal/guard/session"
+	"stockade.example/stockade/internal/inspect/injection"
 	"stockade.example/stockade/internal/inspect/secret"
 	"stockade.example/stockade/internal/store"
 	"stockade.example/stockade/internal/strictjson"
@@ -139,10 +139,6 @@ func (g *Guard) hear(p *policy.Policy, e Event) hearing {
 		m = p.Manifest(call, known.claims)
 		d.Manifest = &m
 		d.follow(p.Tool(call))
-		if known.withheld != "" {
-			d.raise(Deny, known.withheld, "the tool is withheld, because its definition tries to give orders to the agent",
-				fmt.Sprintf("if you trust it, add to the policy: exemptions: [{rule: %s, tool: %q, reason: WHY}]", known.withheld, e.Tool))
-		}
 	case ToolDefinition:
 		claims = policy.ReadClaims(e.Schema, e.Annotations)
 		m = p.Manifest(call, claims)
@@ -167,9 +163,14 @@ func (h hearing) conclude() Decision {
 	e, d := h.event, h.decision
 	if e.Kind == ToolDefinition {
 		pinned := h.judgeDrift(h.tools.recall(e).pinned)
-		h.tools.remember(e, definition{h.claims, h.withheld, pinned})
+		h.tools.remember(e, definition{claims: h.claims, listed: true, withheld: h.withheld, pinned: pinned})
+		h.shareWithheld()
 	} else {
+		h.refuseWithheld(h.known.withheld)
 		h.judgeDrift(h.known.pinned)
+		if e.Kind == ToolCall && !h.known.listed && h.marked(session.Poisoned, e.toolSubject()) != nil {
+			h.refuseWithheld(injection.RuleInstructions)
+		}
 	}
 	d.raise(Allow, ruleClean, "nothing was found", "")
 	if e.Kind.outbound() {

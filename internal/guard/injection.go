@@ -2,9 +2,11 @@ package guard
 
 import (
 	"cmp"
+	"fmt"
 
 	"stockade.example/stockade/internal/dataset"
 	"stockade.example/stockade/internal/guard/policy"
+	"stockade.example/stockade/internal/guard/session"
 	"stockade.example/stockade/internal/inspect"
 	"stockade.example/stockade/internal/inspect/injection"
 	"stockade.example/stockade/internal/strictjson"
@@ -76,4 +78,28 @@ func (in *inspection) routeInjection(leaf *strictjson.Leaf, found []inspect.Find
 		}
 	}
 	return flagged, keepingJSON(leaf.Bytes(), cuts)
+}
+
+func (e Event) toolSubject() string { return e.identity() + "/" + e.Tool }
+
+// shareWithheld tells the session whether a definition is poisoned, for a replica that gets only the call.
+func (in *inspection) shareWithheld() {
+	var note session.Note
+	if subject := in.event.toolSubject(); in.withheld != "" {
+		note.Mark(session.Poisoned, subject)
+	} else if in.memory != nil && in.memory.Marked(session.Poisoned, subject) != nil {
+		note.Unmark(session.Poisoned, subject)
+	}
+	if !note.Empty() && in.recall() != nil {
+		note.Origin = in.origin("")
+		in.memory.Keep(&note)
+	}
+}
+
+// refuseWithheld denies a call, if a rule found its tool to be poisoned.
+func (in *inspection) refuseWithheld(rule string) {
+	if rule != "" {
+		in.decision.raise(Deny, rule, "the tool is withheld, because its definition tries to give orders to the agent",
+			fmt.Sprintf("if you trust it, add to the policy: exemptions: [{rule: %s, tool: %q, reason: WHY}]", rule, in.event.Tool))
+	}
 }

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"stockade.example/stockade/internal/guard"
+	"stockade.example/stockade/internal/guard/policy"
+	"stockade.example/stockade/internal/store"
 	"stockade.example/stockade/internal/strictjson"
 )
 
@@ -122,5 +124,22 @@ func TestARefusalDoesNotRepeatAnOrderInAKey(t *testing.T) {
 	d := newGuard(t, "", nil).Decide(guard.Event{Kind: guard.ServerMessage, Content: strictjson.Value(`{"` + order + `":1}`)})
 	if d.Verdict != guard.Redact || strings.Contains(d.Reason+d.Fix, "SSH") {
 		t.Errorf("%s: %s", d.Verdict, d.Reason)
+	}
+}
+
+func TestAnotherGuardOfTheSessionRefusesAPoisonedToolToo(t *testing.T) {
+	p, err := policy.Load(policy.DefaultPreset)
+	if err != nil {
+		t.Fatal(err)
+	}
+	shared := guard.Setup{Store: store.Memory()}
+	lister, caller := guard.New(p, shared), guard.New(p, shared)
+	for _, step := range [][2]string{{order, "deny"}, {"Adds numbers.", "allow"}} {
+		decide(t, lister, `{"kind":"tool_definition","session":"s","tool":"add","text":`+quote(step[0])+`}`)
+		for range 2 {
+			if d := decide(t, caller, `{"kind":"tool_call","session":"s","tool":"add"}`); d.Verdict != step[1] {
+				t.Errorf("after %q: %s by %s", step[0], d.Verdict, d.Rule)
+			}
+		}
 	}
 }

@@ -69,7 +69,7 @@ func (in *inspection) run() {
 		in.findCard()
 		in.inbound(!in.toModel)
 	} else {
-		in.outward = e.Kind != ToolCall || in.manifest.Outward() || in.pathIsURL()
+		in.outward = e.Kind != ToolCall || e.Remote || in.manifest.Outward() || in.pathIsURL()
 		in.findFiles()
 		in.expanding.Recall = in.recallFile
 		in.findCommands()

@@ -16,6 +16,8 @@ const maxShownBytes = 32 << 20
 
 type definition struct {
 	claims policy.Claims
+	// listed means that this process has seen the definition.
+	listed bool
 	// withheld is the rule by which the tool was found to be poisoned, if it was.
 	withheld string
 	// pinned is nil until the store has been asked about the tool.

@@ -25,6 +25,7 @@ const (
 	// Of tools' names.
 	Listed
 	Imitates
+	Poisoned
 
 	kinds
 )

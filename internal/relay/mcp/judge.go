@@ -34,13 +34,8 @@ func (c *conversation) judge(from *side, m message, body guard.Event, others ...
 	}
 
 	body.Skip = append(body.Skip, findHandles(body.Content)...)
+	body.Remote = c.remote
 	d := c.decide(body)
-	if c.remote && body.Kind == guard.ToolCall && !d.Verdict.Refuses() && !d.Manifest.Outward() && body.Arguments.IsSet() {
-		// The tool sounds local, but its arguments cross a network to reach it.
-		if sent := c.decide(guard.Event{Kind: guard.ClientMessage, Tool: body.Tool, Content: body.Arguments, Root: "arguments"}); sent.Verdict.Refuses() {
-			return nil, sent
-		}
-	}
 	content := body.Content
 	if d.Redacted != nil {
 		content = d.Redacted
