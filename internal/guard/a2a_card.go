@@ -31,7 +31,7 @@ type card struct {
 // findCard notes whether a reply is an agent card, and makes the event's content the card's JSON.
 func (in *inspection) findCard() {
 	e := in.event
-	if e.Kind != HTTPResponse || in.toModel || len(in.hosts) != 1 {
+	if e.Kind != HTTPResponse || e.Part || in.toModel || len(in.hosts) != 1 {
 		return
 	}
 	where, cause := plainPath(e.URL), e.Cause

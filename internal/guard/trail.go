@@ -84,13 +84,19 @@ func (in *inspection) judgeTrail(parts []piece) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	joined := t.add(parts)
-	for _, m := range in.secrets.Scan(joined.text, nil) {
+	matches := in.secrets.Scan(joined.text, nil)
+	for _, m := range matches {
 		if (hasKnownShape(m) || m.Rule == "secret.env-value") && joined.crosses(m) {
 			// If it is exempt, the next message must not be blamed for it again.
 			t.lanes, t.tails, in.decision.secrets = nil, nil, splitSecrets
 			in.sound(alarm{Finding: m.Finding, path: fixed("body"), verdict: Deny, what: "completes a secret that an earlier message began, and could leave this machine"})
 			return
 		}
+	}
+	// A search that gave up has cleared nothing.
+	if i := slices.IndexFunc(matches, func(m secret.Match) bool { return m.Kind == secret.Unread }); i >= 0 {
+		t.lanes, t.tails, in.decision.secrets = nil, nil, splitSecrets
+		in.sound(alarm{Finding: matches[i].Finding, path: fixed("body"), verdict: Deny, what: "joins earlier messages into text that " + unreadText})
 	}
 }
 

@@ -1,7 +1,11 @@
 package guard_test
 
 import (
+	"bytes"
+	"compress/gzip"
+	"encoding/base64"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -53,6 +57,42 @@ func TestSplitSecretAlarmsOnce(t *testing.T) {
 		for i, m := range slices.Concat(messages, []string{"thanks", "Bye4now"}) {
 			if d := decide(t, g, socketMessage("s", m)); d.Verdict != "allow" || (len(d.Findings) > 0) != (i == len(messages)-1) {
 				t.Errorf("%s got %+v", m, d)
+			}
+		}
+	}
+}
+
+func zippedText(text string) string {
+	var out bytes.Buffer
+	w := gzip.NewWriter(&out)
+	_, _ = w.Write([]byte(text))
+	_ = w.Close()
+	return base64.StdEncoding.EncodeToString(out.Bytes())
+}
+
+func TestSplitSearchThatGivesUpAlarms(t *testing.T) {
+	g, bomb := newGuard(t, "", nil), zippedText(strings.Repeat("so ", 20_000))
+	for i, m := range []string{bomb[:3], bomb[3:], "thanks"} {
+		d := decide(t, g, socketMessage("s", m))
+		if (d.Rule == "unwrap.limit") != (i == 1) || (d.Verdict == "deny") != (i == 1) {
+			t.Errorf("message %d got %+v", i, d)
+		}
+		if alone := decide(t, g, socketMessage(fmt.Sprint("other", i), m)); alone.Verdict == "deny" {
+			t.Errorf("message %d alone got %+v", i, alone)
+		}
+	}
+}
+
+func TestEncodedMessagesStayWithinTheSearch(t *testing.T) {
+	g := newGuard(t, "", nil)
+	for i := range 40 {
+		text := ordinaryMessage(i)
+		for session, m := range map[string]string{
+			"gzip": zippedText(strings.Repeat(text, 5)), "base64": base64.StdEncoding.EncodeToString([]byte(text)), "percent": url.QueryEscape(url.QueryEscape(text)),
+			"silence": base64.StdEncoding.EncodeToString(append(make([]byte, 900), byte(i))),
+		} {
+			if d := decide(t, g, socketMessage(session, fmt.Sprintf(`{"seq":%d,"data":%q}`, i, m))); d.Verdict == "deny" {
+				t.Fatalf("%s message %d got %+v", session, i, d)
 			}
 		}
 	}

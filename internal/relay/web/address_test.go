@@ -80,7 +80,7 @@ func TestRedirectsGainNothing(t *testing.T) {
 
 func TestNamesMustAgreeAndCertificatesVerify(t *testing.T) {
 	w := newWorld(t, "network: {uninspected: [raw.example]}", swallow)
-	w.expect(w.get("https://impostor.example/"), 502, "certificate is valid for other.example")
+	w.expect(w.get("https://impostor.example/"), 502, "certificate is valid for other names")
 	w.expect(w.do("GET", "https://site.example/", "", "Host", "other.example"), 403, "the Host header differs")
 	for _, host := range []string{"site.example:443", "raw.example:443"} {
 		if tls.Client(w.connect(host), &tls.Config{ServerName: "other.example", InsecureSkipVerify: true}).Handshake() == nil {

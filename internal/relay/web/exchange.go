@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -48,7 +49,7 @@ func (p *Proxy) exchange(w http.ResponseWriter, r *http.Request, target string, 
 		p.fail(w, err)
 	default:
 		if r.Context().Err() == nil && !errors.As(err, new(refusal)) {
-			p.report("a reply from %s was cut short: %v", x.host, err)
+			p.report("a reply from %s was cut short: %s", x.host, ownWords(err))
 		}
 		// To end it properly would tell the client that it had the whole.
 		panic(http.ErrAbortHandler)
@@ -65,10 +66,18 @@ func (x *exchange) aim(target string) error {
 		fault := errors.New("the request needs a full http, https, ws or wss URL with one clear host")
 		return refusal{x.decide(guard.Event{Kind: guard.Malformed, Session: serve.Session(x.r.Context()), Fault: fault})}
 	}
-	x.written, x.target, x.host = target, u, hosts[0]
+	x.written, x.target, x.host = target, keepEscapes(u), hosts[0]
 	u.Scheme, u.Fragment = webSchemes[u.Scheme], ""
 	u.Host = strings.TrimSuffix(hostPort(x.host), map[string]string{"http": ":80", "https": ":443"}[u.Scheme])
 	return nil
+}
+
+var unfitForPath = regexp.MustCompile(`[^\w%/!$&'()*+,;=:@\[\].~-]`)
+
+// keepEscapes escapes what must be. Given a path with a | in it, net/url would also turn its %2F into slashes.
+func keepEscapes(u *url.URL) *url.URL {
+	u.RawPath = unfitForPath.ReplaceAllStringFunc(u.RawPath, url.PathEscape)
+	return u
 }
 
 func (x *exchange) event(kind guard.Kind, content strictjson.Value) guard.Event {
@@ -105,15 +114,20 @@ func (x *exchange) run() error {
 		return x.webSocket()
 	}
 	dropHopHeaders(x.r.Header)
-	upload := newBody(patientReader{x.r.Body, x}, x.r.Header, x.r.ContentLength, x.limit, x.uploads)
+	incoming := &patientReader{body: x.r.Body, client: x.client, patience: x.Patience}
+	defer incoming.detach()
+	upload := newBody(incoming, x.r.Header, x.r.ContentLength, x.limit, x.uploads)
 	defer upload.release()
-	// A call that streams both ways would wait for ever to be read to its end.
-	if x.r.ContentLength != 0 && !strings.HasPrefix(x.r.Header.Get("Content-Type"), "application/grpc") {
+	switch {
+	case x.r.ContentLength == 0:
+		upload.whole = true
+	case streamsGRPC(x.r):
+		// A call that streams both ways would wait for ever to be read to its end.
+		upload.decoded = &grpcReader{x: x, in: x.r.Body}
+	default:
 		if err := upload.fill(x.r.Context(), nil); err != nil {
 			return uploadError(err, x.Patience)
 		}
-	} else {
-		upload.whole = x.r.ContentLength == 0
 	}
 	if x.MCP != nil && x.IsMCP(x.r, upload.plain) {
 		return x.mcp(upload)
@@ -150,7 +164,7 @@ func (x *exchange) outgoing(upload *body) *http.Request {
 	out := (&http.Request{Method: x.r.Method, URL: x.target, Host: x.target.Host, Header: x.r.Header.Clone(), Body: http.NoBody}).WithContext(x.r.Context())
 	switch raw := upload.raw(); {
 	case !upload.whole:
-		out.Body, out.ContentLength = io.NopCloser(io.MultiReader(bytes.NewReader(raw), upload.rest())), x.r.ContentLength
+		out.Body, out.ContentLength = streamedUpload{io.MultiReader(bytes.NewReader(raw), upload.rest()), x.r}, x.r.ContentLength
 		_ = x.client.EnableFullDuplex() // HTTP/2 has it already
 	case len(raw) > 0:
 		out.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(raw)), nil }
@@ -212,19 +226,4 @@ func dropHopHeaders(h http.Header) {
 	if !slices.Equal(h["Te"], []string{"trailers"}) {
 		delete(h, "Te")
 	}
-}
-
-// A patientReader gives a client a fixed time for each part of its body.
-type patientReader struct {
-	body io.Reader
-	x    *exchange
-}
-
-func (r patientReader) Read(b []byte) (int, error) {
-	_ = r.x.client.SetReadDeadline(time.Now().Add(r.x.Patience))
-	n, err := r.body.Read(b)
-	if !errors.Is(err, os.ErrDeadlineExceeded) {
-		_ = r.x.client.SetReadDeadline(time.Time{})
-	}
-	return n, err
 }

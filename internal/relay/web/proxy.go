@@ -117,7 +117,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.Method == http.MethodConnect:
 		p.connect(w, r)
 	case r.URL.IsAbs():
-		p.exchange(w, r, r.URL.String(), 0)
+		p.exchange(w, r, keepEscapes(r.URL).String(), 0)
 	case r.URL.Path == "/fetch" || r.URL.Path == "/ws":
 		p.fetch(w, r)
 	default:

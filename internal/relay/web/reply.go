@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -36,7 +37,25 @@ func unreachable(h address.Host, err error) error {
 	if refused, ok := errors.AsType[refusal](err); ok {
 		return refused
 	}
+	if errors.Is(err, errNotGRPC) {
+		return errNotGRPC
+	}
 	return failure{http.StatusBadGateway, fmt.Errorf("cannot reach %s: %w", h, err)}
+}
+
+// quotesPeer matches where the errors of net/http and crypto/x509 start to repeat what a peer sent.
+var quotesPeer = regexp.MustCompile(`(?s)(?:(malformed [^:"]*|invalid [^:"]*):|(certificate is) valid for |").*`)
+
+// ownWords returns an error's text without the peer's, which nobody has inspected and which would pass for ours.
+func ownWords(err error) string {
+	if errors.As(err, new(refusal)) {
+		return err.Error()
+	}
+	text := quotesPeer.ReplaceAllString(err.Error(), "$1$2")
+	if strings.HasSuffix(text, "certificate is") {
+		text += " valid for other names"
+	}
+	return safetext.Clip(strings.TrimRight(text, " :,=("), 500)
 }
 
 // An answer is the body of a reply that is our own.
@@ -50,14 +69,14 @@ type answer struct {
 }
 
 func (p *Proxy) answerFor(err error) (int, answer, []byte) {
-	status, a := http.StatusBadGateway, answer{Error: "Stockade: " + err.Error()}
+	status, a := http.StatusBadGateway, answer{Error: "Stockade: " + ownWords(err)}
 	if r, ok := errors.AsType[refusal](err); ok {
 		status, a = http.StatusForbidden, answer{Blocked: true, Verdict: r.Verdict.String(), Rule: r.Rule, Reason: r.Explain(), ReviewID: r.ReviewID}
 	} else {
 		if f, ok := errors.AsType[failure](err); ok {
 			status = f.status
 		}
-		p.report("%v", err)
+		p.report("%s", ownWords(err))
 	}
 	body, _ := json.Marshal(a, jsontext.AllowInvalidUTF8(true)) // strings always marshal
 	return status, a, append(body, '\n')

@@ -28,7 +28,7 @@ func (x *exchange) respond(r *http.Response) error {
 		return fmt.Errorf("%s replied in a Content-Encoding that cannot be inspected", x.host)
 	case contentType(r.Header) == "text/event-stream" && !x.decision.Cause.WantsWhole():
 		return x.events(r, b)
-	case strings.HasPrefix(contentType(r.Header), "application/grpc"):
+	case declaresGRPC(r.Header) && declaresGRPC(x.r.Header):
 		return x.passUnread(r, b, "it is a stream")
 	}
 
@@ -48,7 +48,10 @@ func (x *exchange) respond(r *http.Response) error {
 	})
 	switch in.pause = 0; {
 	case errors.Is(err, errPaused):
-		return x.trickle(r, b)
+		if err = x.trickle(r, b); err == nil {
+			x.passTrailers(r)
+		}
+		return err
 	case errors.Is(err, errBomb):
 		return fmt.Errorf("the reply from %s %w", x.host, err)
 	case err != nil:
@@ -104,16 +107,29 @@ func rewrite(r *http.Response, b *body) {
 }
 
 // inspect puts text that is coming in to the guard. It returns what must pass in its place, or nil.
-func (x *exchange) inspect(data []byte, h http.Header, adjust func(*guard.Event)) ([]byte, guard.Decision) {
-	text, back := toUTF8(data, h)
-	content, restore := textContent(text)
-	e := x.event(guard.HTTPResponse, content)
-	adjust(&e)
-	d := x.decide(e)
-	if d.Redacted == nil {
-		return nil, d
+func (x *exchange) inspect(data []byte, h http.Header, adjust func(*guard.Event)) (changed []byte, worst guard.Decision) {
+	readings := charsets(data, h)
+	if x.decision.Cause.WantsWhole() && declaredCharset(h) != nil {
+		// The first reading is the one that is pinned, and JSON's readers ignore labels.
+		readings = append(charsets(data, nil)[:1], readings...)
 	}
-	return back(restore(d.Redacted)), d
+	for i, charset := range readings {
+		content, restore := textContent(decode(data, charset))
+		e := x.event(guard.HTTPResponse, content)
+		adjust(&e)
+		e.Part = e.Part || i > 0
+		d := x.decide(e)
+		if d.Verdict.Refuses() {
+			return nil, d
+		} else if i == 0 || d.Verdict > worst.Verdict {
+			worst = d
+		}
+		if d.Redacted != nil {
+			changed = encode(restore(d.Redacted), charset)
+			data = changed
+		}
+	}
+	return changed, worst
 }
 
 // textContent returns text in a form whose redaction keeps it valid, and the way back.
@@ -167,12 +183,16 @@ func (x *exchange) pass(r *http.Response, start []byte, rest io.Reader) error {
 			return err
 		}
 	}
+	x.passTrailers(r)
+	return nil
+}
+
+func (x *exchange) passTrailers(r *http.Response) {
 	for name, values := range r.Trailer {
 		if len(values) > 0 {
 			x.w.Header()[http.TrailerPrefix+name] = values
 		}
 	}
-	return nil
 }
 
 func (x *exchange) copy(in io.Reader) error {

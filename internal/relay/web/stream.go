@@ -60,7 +60,7 @@ func (x *exchange) judgeEvent(event sse.Event) ([]byte, error) {
 
 // endEvents says why a stream is about to be cut, since its status has long been sent.
 func (x *exchange) endEvents(err error) error {
-	_ = x.write(fmt.Appendf(nil, "event: error\ndata: {\"error\":%s}\n\n", strictjson.Quote("Stockade: the stream ended early: "+err.Error())), true)
+	_ = x.write(fmt.Appendf(nil, "event: error\ndata: {\"error\":%s}\n\n", strictjson.Quote("Stockade: the stream ended early: "+ownWords(err))), true)
 	return err
 }
 

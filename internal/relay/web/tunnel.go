@@ -132,7 +132,7 @@ func (p *Proxy) serveTunnelled(w http.ResponseWriter, r *http.Request) {
 	if r.TLS == nil {
 		scheme, usualPort = "http", ":80"
 	}
-	if path := r.URL.RequestURI(); strings.HasPrefix(path, "/") && r.Method != http.MethodConnect {
+	if path := keepEscapes(r.URL).RequestURI(); strings.HasPrefix(path, "/") && r.Method != http.MethodConnect {
 		p.exchange(w, r, scheme+"://"+strings.TrimSuffix(hostPort(t.host), usualPort)+path, 0)
 	} else {
 		p.fail(w, failure{http.StatusBadRequest, errors.New("a request in a tunnel needs a path")})

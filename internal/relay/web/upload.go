@@ -88,15 +88,15 @@ func (u *uploadReader) value(data []byte, h http.Header) strictjson.Value {
 		u.unread = "it is binary"
 		return strictjson.Quote(printable(data))
 	}
-	text, _ := toUTF8(data, h)
-	if v := asJSON(text); v != nil {
+	// JSON is read one way only, so its sender's label must not choose which.
+	if v := asJSON(decode(data, charsets(data, nil)[0])); v != nil {
 		return v
 	}
-	// What only claims to be UTF-16 reads as nonsense, and its receiver may not believe the claim.
-	if wideCharset(data, h) != nil {
-		text = slices.Concat(text, []byte("\n"), printable(data))
+	var readings [][]byte
+	for _, charset := range charsets(data, h) {
+		readings = append(readings, decode(data, charset))
 	}
-	return strictjson.Quote(text)
+	return strictjson.Quote(bytes.Join(readings, []byte("\n")))
 }
 
 // asJSON returns text if it is an object or array that all parsers agree on.
@@ -151,15 +151,16 @@ func formContent(form string) strictjson.Value {
 var partName = regexp.MustCompile(`\bname="([^"]{1,100})"`)
 
 // parts splits by hand, since a parser would skip what lies before, after and between the parts.
+// A boundary counts only at the start of a line, or one could be chosen to cut a secret in two.
 func (u *uploadReader) parts(data []byte, boundary string) strictjson.Value {
 	var f fields
 	var framing []byte
-	for _, part := range bytes.SplitN(data, []byte("--"+boundary), maxFields) {
+	for _, part := range bytes.SplitN(slices.Concat([]byte("\n"), data), []byte("\n--"+boundary), maxFields) {
 		headers, content, ok := bytes.Cut(part, []byte("\r\n\r\n"))
 		if !ok || !looksLikeText(headers) {
 			headers, content = nil, part
 		}
-		framing, content = append(append(framing, headers...), '\n'), bytes.TrimSuffix(content, []byte("\r\n"))
+		framing, content = append(append(framing, headers...), '\n'), bytes.TrimSuffix(content, []byte("\r"))
 		if bytes.Contains(bytes.ToLower(headers), []byte("quoted-printable")) {
 			if plain, err := io.ReadAll(quotedprintable.NewReader(bytes.NewReader(content))); err == nil {
 				content = plain
@@ -169,7 +170,7 @@ func (u *uploadReader) parts(data []byte, boundary string) strictjson.Value {
 		if match := partName.FindSubmatch(headers); match != nil {
 			name = string(match[1])
 		}
-		if len(content) > len("--") {
+		if ok || len(bytes.Trim(content, "-\r\n")) > 0 {
 			f.add(name, u.value(content, nil))
 		}
 	}

@@ -29,6 +29,9 @@ func (s *socket) judgeOutbound(m message) (message, error) {
 	if len(said) == 0 {
 		return m, nil
 	}
+	if err := s.x.refuseMCP(said); err != nil {
+		return m, err
+	}
 	upload := uploadReader{spare: s.x.limit}
 	body := upload.value(said, nil)
 	if m.op.IsControl() {
@@ -36,12 +39,7 @@ func (s *socket) judgeOutbound(m message) (message, error) {
 			upload.unread = ""
 		}
 	}
-	e := s.x.event(guard.HTTPRequest, strictjson.NewObject(strictjson.Member{Name: "body", Value: body}))
-	e.Part, e.Trail, e.Unread = true, &s.trail, upload.unread
-	if d := s.x.decide(e); d.Verdict.Refuses() && !s.x.decision.Verbatim {
-		return m, refusal{d}
-	}
-	return m, nil
+	return m, s.x.judgeMessage(body, upload.unread, &s.trail)
 }
 
 func (s *socket) judgeInbound(m message) (message, error) {
