@@ -175,3 +175,12 @@ func TestAThousandStreamsLeaveNothingBehind(t *testing.T) {
 	}
 	t.Errorf("goroutines went from %d to %d, and descriptors from %d to %d", goroutines, runtime.NumGoroutine(), files, descriptors())
 }
+
+func TestALargeReplyThatStallsIsEnded(t *testing.T) {
+	w := newWorld(t, "", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Length", "2000000")
+		fmt.Fprint(w, strings.Repeat("Some text.\n", 100_000))
+		<-r.Context().Done()
+	}, func(c *web.Config) { c.Patience = time.Second })
+	w.expect(w.get("http://site.example/"), 502, "stalled for 1s")
+}
