@@ -23,7 +23,7 @@ func TestJudgeAndJudgedShareNoCode(t *testing.T) {
 	}
 	for _, system := range []string{"linux", "darwin", "windows"} {
 		cmd := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...")
-		cmd.Dir, cmd.Env, cmd.Stderr = testkit.Root(), append(os.Environ(), "GOOS="+system), os.Stderr
+		cmd.Dir, cmd.Env, cmd.Stderr = testkit.Root(), append(os.Environ(), "GOOS="+system, "GOFLAGS="), os.Stderr
 		listing, err := cmd.Output()
 		if err != nil {
 			t.Fatal(err)

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"stockade.example/stockade/internal/inspect/secret"
 	"stockade.example/stockade/internal/strictjson"
@@ -141,7 +142,7 @@ func (in *inspection) judgePieces(parts *pieces) {
 		}
 	}
 	for _, seams := range [][]byte{parts.seams(), query.seams()} {
-		for _, m := range in.secrets.Scan(seams, nil) {
+		for _, m := range in.secrets.Scan(keyLike(seams), nil) {
 			if !hasKnownShape(m) {
 				continue
 			}
@@ -156,4 +157,29 @@ func (in *inspection) judgePieces(parts *pieces) {
 // hasKnownShape picks the matches that count in joined text, where weaker signs arise by chance.
 func hasKnownShape(m secret.Match) bool {
 	return (m.Kind == secret.Credential || m.Kind == secret.Example) && m.Score == 1
+}
+
+// keyLike returns the lines that could hold a key. Most seams only join two words, and are not worth a scan.
+func keyLike(lines []byte) (kept []byte) {
+	const shortestRun = 10 // of a key's characters, between any dots or colons in it
+	for line := range bytes.Lines(lines) {
+		run, odd := 0, 0
+		for _, c := range line {
+			switch {
+			case c >= utf8.RuneSelf || strings.IndexByte(`%\&`, c) >= 0: // it may be disguised
+				run, odd = shortestRun, shortestRun
+			case c >= 'a' && c <= 'z':
+				run++
+			case isAlphanumeric(c) || strings.IndexByte("_-+/=", c) >= 0:
+				run, odd = run+1, odd+1
+			default:
+				run, odd = 0, 0
+			}
+			if run >= shortestRun && odd >= 2 || run >= 2*shortestRun {
+				kept = append(kept, line...)
+				break
+			}
+		}
+	}
+	return kept
 }

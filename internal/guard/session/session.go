@@ -98,8 +98,10 @@ type Session struct {
 	renewed atomic.Int64
 
 	// syncing orders the journal's readers, so that mu is never held while the store is waited for.
-	syncing sync.Mutex
-	last    int64
+	syncing      sync.Mutex
+	syncsBegun   atomic.Uint64
+	lastGoodSync uint64
+	last         int64
 
 	mu      sync.RWMutex
 	marks   map[mark]*Origin

@@ -10,8 +10,14 @@ const renewEvery = time.Hour
 
 // Sync catches up with other processes, and stores whatever an outage held back.
 func (s *Session) Sync() error {
+	asked := s.syncsBegun.Load()
 	s.syncing.Lock()
 	defer s.syncing.Unlock()
+	// One that began after we asked has seen all that ours would have to.
+	if s.lastGoodSync > asked {
+		return nil
+	}
+	this := s.syncsBegun.Add(1)
 	if err := s.flush(); err != nil {
 		return err
 	}
@@ -27,6 +33,7 @@ func (s *Session) Sync() error {
 		s.apply(e)
 		s.last = stored.Seq
 	}
+	s.lastGoodSync = this
 	return s.renew()
 }
 
