@@ -95,7 +95,7 @@ func (g *guarded) proxy(cmd *cobra.Command, c web.Config) (_ fullProxy, err erro
 	}
 	c.Guard, c.Diagnostics = g.Guard, cmd.ErrOrStderr()
 	relay := mcp.NewHTTP(g.mcpOverHTTP(cmd))
-	c.IsMCP, c.MCP = mcp.Recognise, relay.Intercept
+	c.IsMCP, c.MCP, c.WatchMCP = mcp.Recognise, relay.Intercept, mcp.Watch
 	proxy := web.New(c)
 	g.reloaded = proxy.CloseIdle
 	return fullProxy{proxy, relay}, nil

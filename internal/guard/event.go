@@ -48,6 +48,8 @@ type Event struct {
 	Identity string
 	// Remote means that the server is on another machine, so that every call to it is outward.
 	Remote bool
+	// Proxied means that the agent itself may have written the message, whatever its method.
+	Proxied bool
 	// Tool is the tool's name, or else the prompt's or the protocol method's.
 	Tool string
 

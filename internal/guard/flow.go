@@ -104,11 +104,12 @@ func (in *inspection) soundFlow(rule, path string, verdict Verdict, what string)
 // judgeFlows weighs a call against what went before it, and notes what it means for later ones.
 func (in *inspection) judgeFlows() {
 	e := in.event
-	if in.toModel || e.Kind == ClientMessage && isHousekeeping(e.Tool) {
+	housekeeping := e.Kind == ClientMessage && isHousekeeping(e.Tool)
+	if in.toModel || housekeeping && !e.Proxied {
 		return
 	}
 	// Reading a resource or a prompt, or answering a server, reaches no new place.
-	travels := in.outward && (e.Kind == ToolCall || len(in.destinations) > 0)
+	travels := in.outward && !housekeeping && (e.Kind == ToolCall || len(in.destinations) > 0)
 	in.depends = travels || len(in.commands) > 0 || e.Kind == ClientMessage
 	cause := in.causeOf()
 	in.decision.Cause = cause

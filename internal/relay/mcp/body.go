@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"stockade.example/stockade/internal/lines"
+	"stockade.example/stockade/internal/safetext"
 	"stockade.example/stockade/internal/sse"
 )
 
@@ -78,9 +79,9 @@ func (c *conversation) broken(err error) string {
 	case err == nil || errors.Is(err, io.EOF):
 		return "Stockade: the server ended its reply without an answer"
 	}
-	return "Stockade: the server's reply broke off: " + err.Error()
+	return "Stockade: the server's reply broke off: " + safetext.OwnWords(err)
 }
 
 func unreachable(err error) string {
-	return "Stockade: the request to the server failed: " + err.Error()
+	return "Stockade: the request to the server failed: " + safetext.OwnWords(err)
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"stockade.example/stockade/internal/safetext"
 	"stockade.example/stockade/internal/strictjson"
 )
 
@@ -150,7 +151,7 @@ func (b *bridge) headerFor(v strictjson.Value) http.Header {
 
 func (b *bridge) notify(v strictjson.Value) {
 	if err := tell(b.ctx, b.target, b.headerFor(v), v); err != nil && b.ctx.Err() == nil {
-		b.report("could not give the server a message: %v", err)
+		b.report("could not give the server a message: %s", safetext.OwnWords(err))
 	}
 }
 

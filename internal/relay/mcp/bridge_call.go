@@ -47,7 +47,7 @@ func (b *bridge) post(ctx context.Context, v strictjson.Value, requests []*reque
 	if id := h.Get(headerSession); err == nil && id != "" && res.StatusCode == http.StatusNotFound {
 		discard(res)
 		if err = b.renew(id); err != nil {
-			return "Stockade: the server has forgotten the session, and starting another failed: " + err.Error()
+			return "Stockade: the server has forgotten the session, and starting another failed: " + safetext.OwnWords(err)
 		}
 		res, err = b.target.Transport.RoundTrip(newRequest(ctx, http.MethodPost, b.target, setPostHeaders(b.header()), v))
 	}

@@ -41,7 +41,7 @@ type Config struct {
 
 	// remote means that whatever a call carries leaves this machine.
 	remote bool
-	// unasked means that the client might be the agent itself, so it is asked nothing.
+	// unasked means that the client might be the agent itself, so it is asked nothing, and no part of its messages is taken on trust.
 	unasked bool
 	// mirrored means that the transport copies some arguments into headers.
 	mirrored bool
@@ -158,6 +158,10 @@ func (c *conversation) message(from *side, v strictjson.Value, in *batch) (outco
 // unreadable refuses a frame, and fails whichever request depended on it.
 func (c *conversation) unreadable(from *side, data []byte, s *sniffer, code errorCode, fault error) outcome {
 	if from == c.server && !s.protocol() {
+		if c.mirrored { // over HTTP it is no line of a log, and may echo our credentials
+			c.report("dropped an event from the server that is not JSON-RPC")
+			return outcome{}
+		}
 		// Many servers log to standard output.
 		fmt.Fprintln(c.Diagnostics, safetext.Line(safetext.Clip(string(bytes.TrimRight(data, "\r\n")), 64<<10)))
 		return outcome{}
@@ -206,7 +210,7 @@ func (c *conversation) serverGone(why string) outcome {
 }
 
 func (c *conversation) decide(e guard.Event) guard.Decision {
-	e.Session, e.Server, e.Identity = c.Session, c.Server, c.Identity
+	e.Session, e.Server, e.Identity, e.Proxied = c.Session, c.Server, c.Identity, c.unasked
 	d := c.Guard.Decide(e)
 	c.reportDecision(e, d)
 	return d

@@ -46,6 +46,12 @@ func (s *side) during(by route, work func()) {
 	s.route = route{}
 }
 
+// finish lets go of the request and its buffers, since a call that is never answered keeps its exchange.
+func (x *exchange) finish() {
+	x.out.close()
+	x.in, x.out, x.target = nil, nil, Target{}
+}
+
 func (x *exchange) owed() []*request { return x.client.pending.owed(x.requests) }
 
 func (x *exchange) post() {

@@ -50,8 +50,8 @@ func (x *exchange) forward(body []byte) {
 			header.Del(name) // nothing has judged it
 		}
 	}
-	if strings.Contains(strings.ToLower(header.Get("Content-Type")), "charset") {
-		header.Set("Content-Type", "application/json") // in another character set, the server would read other text than we did
+	if body != nil {
+		header.Set("Content-Type", "application/json") // as a form, or in another character set, the server would read other text than we did
 	}
 	// The handshake's reply has a header that the client cannot do without.
 	if len(x.requests) > 0 && !x.asks(methodInitialize) {

@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
 	"sync"
 
 	"stockade.example/stockade/internal/guard"
@@ -15,6 +16,7 @@ type history struct {
 	rounds recent[string, *round] // by our request state
 	pauses recent[pause, *guard.Cause]
 	tasks  recent[string, task]
+	issued recent[[sha256.Size]byte, struct{}] // the server's handles, in the proxy
 
 	mu      sync.Mutex
 	pages   pages
@@ -28,5 +30,6 @@ func newHistory() *history {
 		rounds: recent[string, *round]{limit: maxStates, life: stateLife},
 		pauses: recent[pause, *guard.Cause]{limit: maxStates, life: stateLife},
 		tasks:  recent[string, task]{limit: maxTasks},
+		issued: recent[[sha256.Size]byte, struct{}]{limit: maxStates},
 	}
 }

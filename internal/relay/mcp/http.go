@@ -80,7 +80,7 @@ func isLoopback(u *url.URL) bool {
 func (h *HTTP) Serve(w http.ResponseWriter, r *http.Request, t Target) {
 	x := &exchange{relay: h, target: t, in: r, limit: h.config.MessageBytes(), wake: make(chan struct{}, 1)}
 	x.out = &replier{w: w, streams: strings.Contains(strings.Join(r.Header.Values("Accept"), ","), eventStream)}
-	defer x.out.close()
+	defer x.finish()
 	id := r.Header.Get(headerSession)
 	switch {
 	case r.Method != http.MethodPost && r.Method != http.MethodGet && r.Method != http.MethodDelete:
@@ -120,7 +120,7 @@ func (c HTTPConfig) forTarget(t Target) Config {
 func (c *conversation) assumeRevision(header string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.revision = cmp.Or(c.revision, header, batchRevision)
+	c.revision = cmp.Or(c.revision, shortRevision(header), batchRevision)
 }
 
 // statusOf returns the status that refuses a body which could not be read.

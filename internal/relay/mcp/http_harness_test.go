@@ -48,7 +48,15 @@ func bothFaces(t *testing.T, policy string, test func(*remote)) {
 	t.Run("listen", func(t *testing.T) { test(startRemote(t, policy, true)) })
 }
 
-func startRemote(t *testing.T, policy string, listen bool) *remote {
+// startProxied puts the proxy where the listener would be.
+func startProxied(t *testing.T, policy string) *remote {
+	r := startRemote(t, policy+"network: {allow: [127.0.0.1]}\n", true, "proxy", "--policy", "p.yaml")
+	r.url = strings.Replace(r.url, "/any/path", "/fetch?url="+r.upstream, 1)
+	return r
+}
+
+// startRemote runs stockade mcp, unless it is given another command.
+func startRemote(t *testing.T, policy string, listen bool, command ...string) *remote {
 	t.Parallel()
 	r := &remote{rig: &rig{dir: t.TempDir()}, t: t, posts: make(chan *visit, 100), gets: make(chan *visit, 100)}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
@@ -70,6 +78,9 @@ func startRemote(t *testing.T, policy string, listen bool) *remote {
 
 	must(t, os.WriteFile(filepath.Join(r.dir, "p.yaml"), []byte("version: 1\n"+policy), 0o600))
 	r.cmd = exec.Command(testkit.Binary(t), "mcp", "--policy", "p.yaml", "--upstream", server.URL+"/up", "--header", "Authorization: Bearer ${UP}")
+	if command != nil {
+		r.cmd.Args = append(r.cmd.Args[:1], command...)
+	}
 	if listen {
 		r.cmd.Args = append(r.cmd.Args, "--listen", "127.0.0.1:0")
 	}
@@ -181,6 +192,16 @@ func (r *remote) expect(reply <-chan incoming, status int, parts ...string) http
 		}
 	}
 	return res.Header
+}
+
+// text returns a reply's whole body.
+func (r *remote) text(reply <-chan incoming) string {
+	r.t.Helper()
+	res := take(r.t, reply)
+	defer res.Body.Close() //nolint:errcheck // read only
+	body, err := io.ReadAll(res.Body)
+	must(r.t, err)
+	return string(body)
 }
 
 // posted returns the next message to reach the upstream, which must hold a text.

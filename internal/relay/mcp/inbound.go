@@ -8,6 +8,7 @@ import (
 	"net/http"
 
 	"stockade.example/stockade/internal/guard"
+	"stockade.example/stockade/internal/safetext"
 	"stockade.example/stockade/internal/sse"
 	"stockade.example/stockade/internal/strictjson"
 )
@@ -30,7 +31,7 @@ func (x *exchange) fromServer(data []byte, strays bool) []strictjson.Value {
 			}
 		}
 		if err := tell(x.in.Context(), x.target, header, refusal); err != nil {
-			x.report("could not give the server a refusal: %v", err)
+			x.report("could not give the server a refusal: %s", safetext.OwnWords(err))
 		}
 	}
 	return out.onward
@@ -53,20 +54,44 @@ func (x *exchange) relayStream(ctx context.Context, res *http.Response) {
 	case unusable(err) || len(owed) > 0 && (!resumable || owed[0].stateless):
 		x.failWith(http.StatusBadGateway, x.broken(err))
 	case err != nil && !errors.Is(err, io.EOF):
-		x.report("a stream from the server broke off: %v", err)
+		x.report("a stream from the server broke off: %s", safetext.OwnWords(err))
 	}
 }
 
 // routineLines is enough for an event's type, id and delay, or for a keep-alive.
 const routineLines = 160
 
+// plainLines keeps the comments and known fields that are printable ASCII. Some clients
+// skip a byte-order mark, or end a line at U+2028, and would find data in the others.
+func plainLines(lines []byte) (kept []byte) {
+	for line := range bytes.Lines(lines) {
+		text := bytes.TrimSuffix(line, []byte("\n"))
+		switch name, _, _ := bytes.Cut(text, []byte(":")); string(name) {
+		case "", "event", "id", "retry":
+			if !bytes.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
+				kept = append(kept, line...)
+			}
+		}
+	}
+	return kept
+}
+
 // judgeEvent returns what to write in an event's place.
 func (x *exchange) judgeEvent(e sse.Event) []byte {
-	if len(e.Other) > routineLines && !bytes.Equal(x.judgeText(e.Other), e.Other) {
-		e.Raw, e.Other = nil, nil
+	other := plainLines(e.Other)
+	if len(other) > routineLines && !bytes.Equal(x.judgeText(other), other) {
+		other = nil
 	}
+	if len(other) < len(e.Other) {
+		e.Raw, e.Other = nil, other
+	}
+	e.Raw = bytes.TrimPrefix(e.Raw, []byte("\ufeff")) // our stream may have begun before the server's
 	data := trimSpace(e.Data)
-	if len(data) == 0 {
+	switch {
+	case len(data) > 0:
+	case e.Raw == nil:
+		return e.With(nil)
+	default:
 		return e.Raw
 	}
 	messages := x.fromServer(data, x.in.Method == http.MethodGet)

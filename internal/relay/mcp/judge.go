@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"crypto/sha256"
 	"slices"
 
 	"stockade.example/stockade/internal/guard"
@@ -21,6 +22,9 @@ func (c *conversation) judge(from *side, m message, body guard.Event, others ...
 			return nil, d
 		}
 	}
+	if from == c.client && c.unasked {
+		m.extra = slices.Concat(m.extra, m.freeText())
+	}
 	if m.extra != nil {
 		e := guard.Event{Kind: guard.ClientMessage, Tool: body.Tool, Content: strictjson.NewObject(m.extra...)}
 		if from == c.server {
@@ -33,7 +37,7 @@ func (c *conversation) judge(from *side, m message, body guard.Event, others ...
 		}
 	}
 
-	body.Skip = append(body.Skip, findHandles(body.Content)...)
+	body.Skip = append(body.Skip, c.handlesToSkip(from, body.Content)...)
 	body.Remote = c.remote
 	d := c.decide(body)
 	content := body.Content
@@ -44,6 +48,34 @@ func (c *conversation) judge(from *side, m message, body guard.Event, others ...
 		edits = append(edits, strictjson.Edit{Old: original, New: content})
 	}
 	return edits, d
+}
+
+// freeText returns the id and the method, if they could carry anything.
+func (m message) freeText() (members []strictjson.Member) {
+	const longestCount = 10 // digits
+	if m.id.Kind() == strictjson.String || len(m.id) > longestCount {
+		members = append(members, strictjson.Member{Name: "id", Value: m.id})
+	}
+	if m.method != "" && !slices.Contains(knownMethods, m.method) {
+		members = append(members, strictjson.Member{Name: "method", Value: strictjson.Quote(m.method)})
+	}
+	return members
+}
+
+// handlesToSkip returns a body's handles. An agent could call anything one, so its own count only if the server gave them out.
+func (c *conversation) handlesToSkip(from *side, body strictjson.Value) []strictjson.Value {
+	found := findHandles(body)
+	if !c.unasked {
+		return found
+	}
+	return slices.DeleteFunc(found, func(v strictjson.Value) bool {
+		key := sha256.Sum256([]byte(v.Text()))
+		_, issued := c.issued.take(key)
+		if issued = issued || from == c.server; issued {
+			c.issued.put(key, struct{}{})
+		}
+		return !issued
+	})
 }
 
 func findHandles(object strictjson.Value) []strictjson.Value {

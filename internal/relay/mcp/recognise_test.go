@@ -15,6 +15,7 @@ func TestRecognise(t *testing.T) {
 	}{
 		{"a call", "POST", "", call, true},
 		{"a call by another verb", "PUT", "", call, true},
+		{"a call in a GET", "GET", "", call, true},
 		{"a batch", "POST", "", `[{"jsonrpc":"2.0","id":0,"method":"other"},` + call + `]`, true},
 		{"a handshake", "POST", "", `{"id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18"}}`, true},
 		{"a stateless extension", "POST", "", `{"id":1,"method":"tasks/get","params":{"_meta":{"` + revisionKey + `":"2026-07-28"}}}`, true},
@@ -49,6 +50,17 @@ func TestRecognise(t *testing.T) {
 	}
 }
 
+func TestACompressedStartIsKnownByWhatItAccepts(t *testing.T) {
+	for start, want := range map[string]bool{`{"pad":"xx`: true, "  ": true, `[{"a":1},`: true, `{"a":[1]}`: false, "prose": false, "": false} {
+		for accept, asks := range map[string]bool{"application/json, text/event-stream": true, "application/json": false} {
+			r := &http.Request{Method: http.MethodPost, Header: http.Header{"Content-Encoding": {"gzip"}, "Accept": {accept}}}
+			if got := Recognise(r, []byte(start)); got != (want && asks) {
+				t.Errorf("%q, accepting %s: got %v", start, accept, got)
+			}
+		}
+	}
+}
+
 func mustJSON(text string) []byte {
 	data, _ := json.Marshal(text)
 	return data
@@ -64,6 +76,13 @@ func FuzzRecognisesWhatALenientServerWouldRun(f *testing.F) {
 		runs := json.Unmarshal(body, &lenient) == nil && lenient.Method == methodCallTool && lenient.Params != nil
 		if !Recognise(&http.Request{Method: http.MethodPost}, body) && runs {
 			t.Fatalf("missed %q", body)
+		}
+		watch, seen := Watch(), false
+		for i := range len(body) - 1 {
+			seen = watch(body[i : i+1])
+		}
+		if runs && !seen {
+			t.Fatalf("did not see %q before its last byte", body)
 		}
 	})
 }

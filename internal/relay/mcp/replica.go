@@ -80,7 +80,9 @@ func (c *conversation) roundElsewhere(state strictjson.Value, call callDigest) (
 
 // telling are the members by which a result shows what it answers.
 var telling = []struct{ member, method string }{
-	{"tools", methodListTools}, {"instructions", methodDiscover}, {"messages", methodGetPrompt}, {"roots", methodListRoots},
+	{"tools", methodListTools},
+	{"content", ""}, {"structuredContent", ""}, {"contents", ""}, // or a call's result could pass for a prompt, which may give orders
+	{"instructions", methodDiscover}, {"messages", methodGetPrompt}, {"roots", methodListRoots},
 }
 
 // stray stands in for the request behind a response. Failing any other sign, it is taken for a call.

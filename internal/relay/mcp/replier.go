@@ -136,10 +136,10 @@ func (p *replier) opaque(status int, body []byte) bool {
 		return false
 	case p.first != nil && status/100 == 2: // the rest of their batch needed no answer
 		p.body(http.StatusOK, p.first[0])
-	case json.Valid(body):
+	case json.Valid(body) && status/100 != 2:
 		p.body(status, body)
 	default:
-		// Whatever the server called it, no client must take it for a stream that we have not read.
+		// Whatever the server called it, no client must take it for a stream or a result that we have not read.
 		p.w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 		p.finish(status, body)
 	}

@@ -79,8 +79,11 @@ func (c *conversation) learn(from *side, r *request, result strictjson.Value) {
 func (c *conversation) setRevision(handshake strictjson.Value) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.revision = handshake.Get("protocolVersion").Text()
+	c.revision = shortRevision(handshake.Get("protocolVersion").Text())
 }
+
+// shortRevision bounds what each of a listener's many conversations keeps.
+func shortRevision(name string) string { return strings.Clone(name[:min(len(name), 64)]) }
 
 // rootFolders reads the result of roots/list.
 func rootFolders(result strictjson.Value) []string {

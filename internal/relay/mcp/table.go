@@ -18,6 +18,7 @@ const (
 type seat struct {
 	*conversation
 	key, name string // with and without its caller
+	greeted   bool   // whether its handshake was seen
 	users     int
 	left      time.Time
 	idle      *list.Element // its place in the queue to be forgotten, while it has no users
@@ -48,10 +49,11 @@ func (all *table) enter(t Target, id string, config Config) *seat {
 	defer all.mu.Unlock()
 	all.expire()
 	switch known := all.seats[s.key]; {
+	case all.owned[s.name] != nil && !t.Proxied && (known == nil || !known.greeted):
+		// Callers share the upstream's credentials, so it cannot tell them apart. To have named the id first is no claim.
+		return nil
 	case known != nil:
 		s = known
-	case all.owned[s.name] != nil && !t.Proxied: // callers share the upstream's credentials, so it cannot tell them apart
-		return nil
 	default:
 		s.conversation = newConversation(config)
 		all.add(s)
@@ -80,6 +82,7 @@ func (all *table) begin(t Target, id string, c *conversation) {
 		all.remove(old)
 	}
 	all.add(s)
+	s.greeted = true
 	s.conversation, s.left, s.idle, all.owned[s.name] = c, time.Now(), all.idle.PushBack(s), s
 }
 

@@ -48,6 +48,10 @@ func (u upstream) RoundTrip(r *http.Request) (*http.Response, error) {
 		if err != nil {
 			return nil, err
 		}
+		if res.StatusCode < http.StatusOK {
+			_ = res.Body.Close() // after a switch of protocols, nothing else would end a read
+			return nil, errors.New("it answered " + statusText(res.StatusCode))
+		}
 		if res.StatusCode/100 != 3 {
 			maps.DeleteFunc(res.Header, func(name string, _ []string) bool { return !slices.Contains(sharedReply, name) })
 			res.Request = r

@@ -39,7 +39,7 @@ func written(charset encoding.Encoding, text string) string {
 	return must(charset.NewEncoder().String(text))
 }
 
-func knowsMCP(c *web.Config) { c.IsMCP = mcp.Recognise }
+func knowsMCP(c *web.Config) { c.IsMCP, c.WatchMCP = mcp.Recognise, mcp.Watch }
 
 func TestRepliesInEveryReading(t *testing.T) {
 	var kind, page string
@@ -170,6 +170,28 @@ func TestLateReadOfAnUpload(t *testing.T) {
 		_, _ = sender.Close(), r.Body.Close()
 	}
 	w.expect(w.get("https://example.com/"+token), http.StatusForbidden, "secret")
+}
+
+func TestAPaddedMCPCallNeverArrivesWhole(t *testing.T) {
+	w := newWorld(t, "limits: {body_bytes: 65536}\n", func(_ http.ResponseWriter, r *http.Request) {
+		if body, _ := io.ReadAll(r.Body); bytes.Contains(body, []byte("tools/call")) {
+			t.Errorf("the server got ...%s", body[len(body)-80:])
+		}
+	}, knowsMCP)
+	pad, rest := strings.Repeat(" ", 1<<20), strings.TrimPrefix(toolCall, "{")
+	for _, target := range []string{api, "http://api.example/v1"} {
+		for body, status := range map[string]int{
+			pad + toolCall:                                         http.StatusForbidden,
+			`{"pad":"` + pad + `",` + rest:                         http.StatusForbidden,
+			`{"id":1,"method":"other",` + pad + rest:               http.StatusForbidden,
+			`[{"id":0,"method":"other"},` + pad + toolCall + `]`:   http.StatusForbidden,
+			`{"pad":"` + pad + `","id":1,"method":"message/send"}`: http.StatusOK,
+		} {
+			if r := w.do(http.MethodPost, target, body, "Content-Type", "application/json"); r.status != status {
+				t.Errorf("%s %.30q: got %d %q, want %d", target, body, r.status, r.body, status)
+			}
+		}
+	}
 }
 
 func TestMCPOverWebSocketIsRefused(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 
 	"stockade.example/stockade/internal/guard"
 	"stockade.example/stockade/internal/inspect/address"
+	"stockade.example/stockade/internal/safetext"
 	"stockade.example/stockade/internal/serve"
 	"stockade.example/stockade/internal/strictjson"
 )
@@ -49,7 +50,7 @@ func (p *Proxy) exchange(w http.ResponseWriter, r *http.Request, target string, 
 		p.fail(w, err)
 	default:
 		if r.Context().Err() == nil && !errors.As(err, new(refusal)) {
-			p.report("a reply from %s was cut short: %s", x.host, ownWords(err))
+			p.report("a reply from %s was cut short: %s", x.host, safetext.OwnWords(err))
 		}
 		// To end it properly would tell the client that it had the whole.
 		panic(http.ErrAbortHandler)
@@ -135,6 +136,7 @@ func (x *exchange) run() error {
 	if err := x.judge(uploadContent(upload, x.r.Header)); err != nil {
 		return err
 	}
+	x.watchRest(upload)
 	response, err := x.send(upload)
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package web
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -47,6 +48,15 @@ func (r *patientReader) detach() {
 type streamedUpload struct {
 	io.Reader
 	from *http.Request
+}
+
+// Read wraps a refusal, since net/http compares a body's errors, and would panic on that type.
+func (u streamedUpload) Read(b []byte) (int, error) {
+	n, err := u.Reader.Read(b)
+	if errors.As(err, new(refusal)) {
+		err = fmt.Errorf("%w", err)
+	}
+	return n, err
 }
 
 // Close ends a read that is under way, which would hold back the end of an early answer. In HTTP/1 it could only wait for it.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -43,20 +42,8 @@ func unreachable(h address.Host, err error) error {
 	return failure{http.StatusBadGateway, fmt.Errorf("cannot reach %s: %w", h, err)}
 }
 
-// quotesPeer matches where the errors of net/http and crypto/x509 start to repeat what a peer sent.
-var quotesPeer = regexp.MustCompile(`(?s)(?:(malformed [^:"]*|invalid [^:"]*):|(certificate is) valid for |").*`)
-
-// ownWords returns an error's text without the peer's, which nobody has inspected and which would pass for ours.
-func ownWords(err error) string {
-	if errors.As(err, new(refusal)) {
-		return err.Error()
-	}
-	text := quotesPeer.ReplaceAllString(err.Error(), "$1$2")
-	if strings.HasSuffix(text, "certificate is") {
-		text += " valid for other names"
-	}
-	return safetext.Clip(strings.TrimRight(text, " :,=("), 500)
-}
+// Vetted marks a refusal as the guard's own words.
+func (refusal) Vetted() {}
 
 // An answer is the body of a reply that is our own.
 type answer struct {
@@ -69,14 +56,14 @@ type answer struct {
 }
 
 func (p *Proxy) answerFor(err error) (int, answer, []byte) {
-	status, a := http.StatusBadGateway, answer{Error: "Stockade: " + ownWords(err)}
+	status, a := http.StatusBadGateway, answer{Error: "Stockade: " + safetext.OwnWords(err)}
 	if r, ok := errors.AsType[refusal](err); ok {
 		status, a = http.StatusForbidden, answer{Blocked: true, Verdict: r.Verdict.String(), Rule: r.Rule, Reason: r.Explain(), ReviewID: r.ReviewID}
 	} else {
 		if f, ok := errors.AsType[failure](err); ok {
 			status = f.status
 		}
-		p.report("%s", ownWords(err))
+		p.report("%s", safetext.OwnWords(err))
 	}
 	body, _ := json.Marshal(a, jsontext.AllowInvalidUTF8(true)) // strings always marshal
 	return status, a, append(body, '\n')

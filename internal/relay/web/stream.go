@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"stockade.example/stockade/internal/guard"
+	"stockade.example/stockade/internal/safetext"
 	"stockade.example/stockade/internal/sse"
 	"stockade.example/stockade/internal/strictjson"
 )
@@ -60,7 +61,7 @@ func (x *exchange) judgeEvent(event sse.Event) ([]byte, error) {
 
 // endEvents says why a stream is about to be cut, since its status has long been sent.
 func (x *exchange) endEvents(err error) error {
-	_ = x.write(fmt.Appendf(nil, "event: error\ndata: {\"error\":%s}\n\n", strictjson.Quote("Stockade: the stream ended early: "+ownWords(err))), true)
+	_ = x.write(fmt.Appendf(nil, "event: error\ndata: {\"error\":%s}\n\n", strictjson.Quote("Stockade: the stream ended early: "+safetext.OwnWords(err))), true)
 	return err
 }
 
