@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"syscall"
 	"time"
 
@@ -55,6 +56,7 @@ type guarded struct {
 
 // open loads the policy and opens the rest. Own lists any more files that no call may reach for.
 func (o guardOptions) open(cmd *cobra.Command, own ...string) (*guarded, error) {
+	go guard.Prepare()
 	p, err := loadPolicy(cmd, o.policy)
 	if err != nil {
 		return nil, err
@@ -145,6 +147,9 @@ func (g *guarded) serve(cmd *cobra.Command, o listenOptions, handler http.Handle
 	if err != nil {
 		return err
 	}
+	// With so small a heap, a busy listener would collect garbage dozens of times a second. These pages are never touched.
+	ballast := make([]byte, 12<<20)
+	defer runtime.KeepAlive(ballast)
 	hangUp := make(chan os.Signal, 1)
 	signal.Notify(hangUp, syscall.SIGHUP)
 	defer signal.Stop(hangUp)

@@ -1,10 +1,18 @@
 package guard
 
 import (
+	"stockade.example/stockade/internal/dataset"
 	"stockade.example/stockade/internal/inspect/injection"
 	"stockade.example/stockade/internal/inspect/secret"
 	"stockade.example/stockade/internal/inspect/unwrap"
 )
+
+// Prepare builds the tables that the first decision would otherwise wait for.
+func Prepare() {
+	text := []byte("a few plain words")
+	secret.NewScanner(nil).Scan(text, nil)
+	injection.Default().Score(text, dataset.Prompt)
+}
 
 // scan unwraps one value, out of the allowance of the whole event, and returns
 // its secrets. Unless orders is nil, it is shown the same views.
