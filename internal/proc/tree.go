@@ -29,15 +29,26 @@ type Tree struct {
 // the direct child. On Linux, Start adds one STOCKADE_TREE_ variable to the
 // environment, by which Stop knows descendants that were orphaned.
 func Start(cmd *exec.Cmd) (*Tree, error) {
+	return start(cmd, func() error { return nil }, onBorrowedThread)
+}
+
+// StartAfter is Start, but first runs prepare on the thread that will fork, so
+// that the child inherits what prepare did to it. That thread is never the
+// main one, runs no other goroutine afterwards, and ends when the child does.
+func StartAfter(prepare func() error, cmd *exec.Cmd) (*Tree, error) {
+	return start(cmd, prepare, onSpareThread)
+}
+
+func start(cmd *exec.Cmd, prepare func() error, onThread func(func())) (*Tree, error) {
 	t := &Tree{done: make(chan struct{})}
 	started := make(chan error)
-	go func() {
-		// Linux sends the parent-death signal when the thread that forked
-		// ends, so no other goroutine may get this thread and end it.
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
-		var err error
-		t.family, err = startFamily(cmd)
+	// Linux sends the parent-death signal when the thread that forked
+	// ends, so no other goroutine may get this thread and end it.
+	go onThread(func() {
+		err := prepare()
+		if err == nil {
+			t.family, err = startFamily(cmd)
+		}
 		started <- err
 		if err != nil {
 			return
@@ -45,11 +56,35 @@ func Start(cmd *exec.Cmd) (*Tree, error) {
 		t.err = cmd.Wait()
 		t.family.reaped()
 		close(t.done)
-	}()
+	})
 	if err := <-started; err != nil {
 		return nil, fmt.Errorf("cannot start %q: %w", cmd.Path, err)
 	}
 	return t, nil
+}
+
+func onBorrowedThread(f func()) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	f()
+}
+
+// onSpareThread runs f on a thread that it leaves locked, which Go then ends.
+func onSpareThread(f func()) {
+	runtime.LockOSThread()
+	if !onMainThread() {
+		f()
+		return
+	}
+	// The main thread cannot end, and stands for the whole process in /proc
+	// and for signals. While we hold it, another goroutine cannot get it.
+	defer runtime.UnlockOSThread()
+	moved := make(chan struct{})
+	go onSpareThread(func() {
+		close(moved)
+		f()
+	})
+	<-moved
 }
 
 // Done is closed once the direct child has exited and is reaped.
