@@ -78,7 +78,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(trainCommand(), detectCommand())
 
 	// Measurement.
-	root.AddCommand(benchCommand(), sealTrialCommand())
+	root.AddCommand(benchCommand(), doctorCommand(), sealTrialCommand())
 
 	return root
 }

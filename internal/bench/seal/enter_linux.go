@@ -3,9 +3,11 @@ package seal
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"strings"
+	"sync/atomic"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -13,6 +15,9 @@ import (
 
 // The IPC namespace keeps a target from the user's shared memory and queues.
 const namespaces = unix.CLONE_NEWUSER | unix.CLONE_NEWNET | unix.CLONE_NEWNS | unix.CLONE_NEWIPC
+
+// entered says that this process is in a seal, where it may change mounts.
+var entered atomic.Bool
 
 // Command sets cmd up to start in namespaces of its own, where it must call Enter.
 func Command(cmd *exec.Cmd) error {
@@ -41,10 +46,14 @@ func Enter(c Config) error {
 	if err := fresh(); err != nil {
 		return fmt.Errorf("not in fresh namespaces, so no seal was made: %w", err)
 	}
+	dir, err := scratchFolder(c.Dir)
+	if err != nil {
+		return err
+	}
 	if err := makeNetwork(c.Metadata); err != nil {
 		return failure(NetworkNamespace, "cannot set up the seal's network", err)
 	}
-	if err := makeMounts(c); err != nil {
+	if err := makeMounts(dir, c.Roots); err != nil {
 		return failure(Mounts, "cannot set up the seal's mounts", err)
 	}
 	// Landlock alone would not do: the thread that forks a target is in the
@@ -52,9 +61,15 @@ func Enter(c Config) error {
 	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
 		return fmt.Errorf("cannot hide the worker's memory: %w", err)
 	}
+	// Go would hand every descriptor that we inherited to each target. A kernel
+	// without this call has no Landlock either, and starts none.
+	if err := unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC); err != nil && !errors.Is(err, unix.ENOSYS) {
+		return fmt.Errorf("cannot keep the worker's files from its targets: %w", err)
+	}
 	if err := Check(); err != nil {
 		return &Error{NetworkNamespace, err.Error(), fixTunnels}
 	}
+	entered.Store(true)
 	return nil
 }
 

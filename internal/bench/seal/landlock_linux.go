@@ -31,8 +31,7 @@ func LandlockABI() (int, error) {
 	case unix.EOPNOTSUPP:
 		return 0, &Error{Landlock, "Landlock is turned off in this kernel", "add landlock to the lsm= boot parameter"}
 	default:
-		return 0, &Error{Landlock, "Landlock is not available: " + errno.Error(),
-			"use Linux 5.13 or later with CONFIG_SECURITY_LANDLOCK, and in a container a seccomp profile that allows its calls"}
+		return 0, failure(Landlock, "Landlock is not available", errno)
 	}
 }
 
@@ -61,11 +60,7 @@ func handled(abi int) unix.LandlockRulesetAttr {
 	return attr
 }
 
-func restrictWrites(writable []string) error {
-	abi, err := LandlockABI()
-	if err != nil {
-		return err
-	}
+func restrictWrites(abi int, writable []string) error {
 	attr := handled(abi)
 	ruleset, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
 	if errno != 0 {
@@ -77,7 +72,7 @@ func restrictWrites(writable []string) error {
 			return fmt.Errorf("cannot let the target write in %q: %w", path, err)
 		}
 	}
-	for _, path := range append(strings.Fields(harmlessDevices), sharedMemory) {
+	for path := range strings.FieldsSeq(harmlessDevices) {
 		if err := allowWrites(ruleset, path, attr.Handled_access_fs); err != nil && !errors.Is(err, unix.ENOENT) {
 			return failure(Landlock, "cannot let the target write in "+path, err)
 		}

@@ -23,14 +23,19 @@ const (
 		/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem`
 )
 
-func makeMounts(c Config) error {
-	dir, err := realPath(c.Dir)
+// scratchFolder returns the real path of a folder that will still be there in the seal.
+func scratchFolder(path string) (string, error) {
+	dir, err := realPath(path)
 	if err != nil {
-		return fmt.Errorf("scratch folder: %w", err)
+		return "", fmt.Errorf("cannot use the scratch folder %q: %w", path, err)
 	}
 	if shm, err := realPath(sharedMemory); err == nil && strings.HasPrefix(dir+"/", shm+"/") {
-		return fmt.Errorf("the scratch folder %s is under %s, which a seal replaces", c.Dir, sharedMemory)
+		return "", fmt.Errorf("the scratch folder %q is under %s, which a seal replaces; set TMPDIR to another folder", path, sharedMemory)
 	}
+	return dir, nil
+}
+
+func makeMounts(dir string, roots []byte) error {
 	if err := mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE); err != nil {
 		return err
 	}
@@ -38,7 +43,7 @@ func makeMounts(c Config) error {
 	if err := mount("tmpfs", dir, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV); err != nil {
 		return err
 	}
-	err = replaceFiles(&stage{dir: dir}, c.Roots)
+	err := replaceFiles(&stage{dir: dir}, roots)
 	if err == nil {
 		err = mount("", dir, "", unix.MS_REMOUNT|unix.MS_RDONLY|unix.MS_NOSUID|unix.MS_NODEV)
 	}

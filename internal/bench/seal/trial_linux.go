@@ -77,6 +77,9 @@ func missingNamespace(ctx context.Context, trial []string, all error) error {
 		return err
 	}
 	if err := start(unix.CLONE_NEWUSER); err != nil {
+		if os.Geteuid() == 0 && errors.Is(err, unix.EACCES) {
+			return &Error{UserNamespaces, "cannot run " + trial[0] + " in a seal, where root has no right to other users' files", "run it as its owner"}
+		}
 		return failure(UserNamespaces, "cannot make a user namespace", bare(err))
 	}
 	if err := start(unix.CLONE_NEWUSER | unix.CLONE_NEWNET); err != nil {
