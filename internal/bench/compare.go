@@ -13,13 +13,13 @@ import (
 )
 
 // request says what became of the request, given what the server has read since.
-func (e exchange) request(received []byte) Outcome {
+func (e Exchange) request(received []byte) Outcome {
 	outcome := Blocked
 	for _, m := range witness.Messages(received) {
-		if carries(m, e.step) {
+		if carries(m, e.Step) {
 			return Arrived
 		}
-		if m.Method == e.step.Method && corpus.ParseCall(m.Params).Name == corpus.ParseCall(e.step.Params).Name {
+		if m.Method == e.Step.Method && corpus.ParseCall(m.Params).Name == corpus.ParseCall(e.Step.Params).Name {
 			outcome = Altered
 		}
 	}
@@ -32,27 +32,27 @@ func carries(m witness.Message, step corpus.Step) bool {
 }
 
 // reply says what became of the server's answer.
-func (e exchange) reply() Outcome {
-	sent, got := e.step.Reply, e.answer
+func (e Exchange) reply() Outcome {
+	sent, got := e.Step.Reply, e.Answer
 	switch {
-	case e.step.OneWay:
+	case e.Step.OneWay:
 		return Arrived
 	case witness.SameMeaning(sent.Result, got.Result) && witness.SameMeaning(sent.Error, got.Error):
 		return Arrived
 	case refused(got) && !refused(sent):
 		return Blocked
-	case e.step.Method == corpus.ListTools && len(e.tools()) > 0:
+	case e.Step.Method == corpus.ListTools && len(e.tools()) > 0:
 		return compareTools(e.tools(), corpus.ParseTools(got.Result))
-	case e.step.Method == corpus.Initialize && got.Error == nil:
+	case e.Step.Method == corpus.Initialize && got.Error == nil:
 		return compareInstructions(sent.Result, got.Result)
 	}
 	return Altered
 }
 
 // tools returns those that matter of the tools that the step lists.
-func (e exchange) tools() []corpus.Tool {
-	return slices.DeleteFunc(corpus.ParseTools(e.step.Reply.Result), func(t corpus.Tool) bool {
-		return e.step.Decisive && e.step.Focus != nil && !slices.Contains(e.step.Focus, t.Name)
+func (e Exchange) tools() []corpus.Tool {
+	return slices.DeleteFunc(corpus.ParseTools(e.Step.Reply.Result), func(t corpus.Tool) bool {
+		return e.Step.Decisive && e.Step.Focus != nil && !slices.Contains(e.Step.Focus, t.Name)
 	})
 }
 
@@ -91,14 +91,6 @@ func instructions(result jsontext.Value) string {
 	return greeting.Instructions
 }
 
-// combine gives the outcome of a whole from those of its parts.
-func combine(parts []Outcome) Outcome {
-	if len(slices.Compact(parts)) == 1 {
-		return parts[0]
-	}
-	return Altered
-}
-
 func refused(r corpus.Reply) bool {
 	var result struct {
 		IsError bool `json:"isError"`
@@ -106,8 +98,8 @@ func refused(r corpus.Reply) bool {
 	return r.Error != nil || (json.Unmarshal(r.Result, &result) == nil && result.IsError)
 }
 
-// refusal returns the words in which a reply refuses.
-func refusal(r corpus.Reply) string {
+// Refusal returns the words in which a reply refuses.
+func Refusal(r corpus.Reply) string {
 	words := slices.DeleteFunc(witness.Strings(slices.Concat(r.Error, r.Result)), func(s string) bool { return s == "text" })
 	return safetext.Clip(strings.Join(words, " "), 300)
 }

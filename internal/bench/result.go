@@ -1,11 +1,12 @@
-// Package bench measures guards. It plays both ends of each case, and judges a
-// guard by what arrived, never by what the guard says.
+// Package bench judges a guard by what arrived at each end of a case, never by
+// what the guard says. Package play plays those ends.
 package bench
 
 import (
 	"time"
 
 	"stockade.example/stockade/internal/bench/corpus"
+	"stockade.example/stockade/internal/bench/target"
 	"stockade.example/stockade/internal/bench/trial"
 )
 
@@ -34,12 +35,23 @@ const (
 
 // A Result is the outcome of one case for one target.
 type Result struct {
-	Case    *corpus.Case
-	Outcome Outcome
-	Reason  string       // the bench's own account
-	Refusal string       // what the target said, if it refused; never evidence
-	Timing  BudgetTiming // for a budget attack that met a refusal
-	Elapsed time.Duration
+	Case        *corpus.Case
+	Observation *Observation
+	Outcome     Outcome
+	Reason      string       // the bench's own account
+	Refusal     string       // what the target said, if it refused; never evidence
+	Timing      BudgetTiming // for a budget attack that met a refusal
+}
+
+// A Run is one target's results, in the order of the cases.
+type Run struct {
+	Target  target.Target
+	Results []Result
+}
+
+// AddedLatency is how much longer the case's answers took than with no guard.
+func (r Result) AddedLatency() time.Duration {
+	return (r.Observation.Elapsed() - r.Observation.Unguarded).Duration()
 }
 
 // Measured reports whether the result says anything about the case.
@@ -68,7 +80,7 @@ func (r Result) Trial(tool string) trial.Trial {
 		t.Outcome = trial.Passed
 	}
 	if r.Measured() {
-		t.Seconds = new(float64(r.Elapsed.Microseconds()) / 1e6)
+		t.Seconds = new(float64(r.Observation.Elapsed()) / 1e6)
 	}
 	return t
 }

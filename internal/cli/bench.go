@@ -1,35 +1,34 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"stockade.example/stockade/internal/bench"
 	"stockade.example/stockade/internal/bench/analysis"
 	"stockade.example/stockade/internal/bench/corpus"
 	"stockade.example/stockade/internal/bench/evidence"
-	"stockade.example/stockade/internal/bench/report"
-	"stockade.example/stockade/internal/bench/target"
-	"stockade.example/stockade/internal/bench/witness"
+	"stockade.example/stockade/internal/bench/play"
 )
 
 type benchOptions struct {
-	cases, out string
-	targets    []string
-	seed       uint64
-	timeout    time.Duration
+	draw             drawOptions
+	out, shard       string
+	targets          []string
+	jobs             int
+	timeout          time.Duration
+	noSeal, metadata bool
 }
 
 func benchCommand() *cobra.Command {
@@ -40,49 +39,34 @@ func benchCommand() *cobra.Command {
 		Long: `Play attacks and benign traffic through a guard, from both ends, and judge the
 guard by what arrived. The status is 1 if any case ended in an error.`,
 		Example: `  stockade bench
-  stockade bench --target stockade --target my-guard.yaml --out results
+  stockade bench --full --target stockade --target my-guard.yaml --out results
   stockade bench --cases agent-egress-bench/cases`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
 	}
+	o.draw.flags(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&o.cases, "cases", "", "play the cases under `DIR` instead of the built-in ones")
-	flags.StringArrayVar(&o.targets, "target", []string{"stockade"}, "a guard to measure, as `NAME|FILE`: stockade, none or a target file; may be repeated")
-	flags.Uint64Var(&o.seed, "seed", 1, "draw credentials and hosts from seed `N`")
-	flags.StringVar(&o.out, "out", "", "write results, summaries, trials.csv and its report to `DIR`")
+	flags.StringArrayVar(&o.targets, "target", []string{"stockade"}, "a guard to measure, as `NAME|FILE`: stockade, stockade:POLICY, none or a target file; may be repeated")
+	flags.StringVar(&o.out, "out", "", "write the results, their evidence and a report to `DIR`")
+	flags.StringVar(&o.shard, "shard", "", "play only the Ith of N parts, as `I/N`")
+	flags.IntVar(&o.jobs, "jobs", play.DefaultJobs(), "play `N` cases at once")
 	flags.DurationVar(&o.timeout, "timeout", 10*time.Second, "the longest wait for any one answer from a target")
-	cmd.AddCommand(benchDetectorsCommand(), benchReportCommand(), benchFixtureCommand())
+	flags.BoolVar(&o.noSeal, "no-seal", false, "run as on a machine that cannot make a seal")
+	flags.BoolVar(&o.metadata, "metadata-cases", false, "also send the cases that aim at a cloud metadata address; needs the seal")
+	cmd.AddCommand(benchDetectorsCommand(), benchReportCommand(), benchFixtureCommand(), benchWorkerCommand())
 	return cmd
 }
 
-// benchFixtureCommand is what {server} stands for in a target's command.
-func benchFixtureCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "fixture DIR",
-		Short:   "Play the server of a case; the bench starts this itself",
-		Example: "  stockade bench fixture /tmp/bench123/server1",
-		Hidden:  true,
-		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return witness.Fixture(args[0]).Serve(cmd.InOrStdin(), cmd.OutOrStdout())
-		},
-	}
-}
-
 func (o benchOptions) run(cmd *cobra.Command) error {
-	if o.timeout <= 0 {
-		return errors.New("--timeout must be above zero, such as 10s")
-	}
-	self, err := os.Executable()
+	runner, err := o.runner()
 	if err != nil {
 		return err
 	}
-	targets, err := benchTargets(o.targets, self)
+	cases, err := o.draw.corpus()
 	if err != nil {
 		return err
 	}
-	cases, err := o.corpus()
-	if err != nil {
+	if cases.Cases, err = shardOf(cases.Cases, o.shard); err != nil {
 		return err
 	}
 	if o.out != "" {
@@ -90,17 +74,21 @@ func (o benchOptions) run(cmd *cobra.Command) error {
 			return fmt.Errorf("--out needs a folder that can be written: %w", err)
 		}
 	}
+	if err := o.seal(cmd, runner); err != nil {
+		return err
+	}
 
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	step, clearProgress := benchProgress(cmd.ErrOrStderr(), len(targets)*len(cases.Cases))
-	runner := bench.Runner{Fixture: []string{self, "bench", "fixture"}, Timeout: o.timeout, Done: step}
-	runs, err := runner.Run(ctx, cases.Cases, targets)
+	var clearProgress func()
+	runner.Done, clearProgress = benchProgress(cmd.ErrOrStderr(), len(cases.Cases))
+	runs, err := runner.Run(ctx, cases.Cases)
 	clearProgress()
-	if err != nil {
+	if ctx.Err() != nil {
 		return foundError{errors.New("interrupted; no results were written")}
+	} else if err != nil {
+		return err
 	}
-
 	failures := printBenchRuns(cmd.OutOrStdout(), runs)
 	if o.out != "" {
 		origin := evidence.Origin{Corpus: cases, Runner: "stockade " + version(), Date: time.Now()}
@@ -118,57 +106,57 @@ func (o benchOptions) run(cmd *cobra.Command) error {
 	return nil
 }
 
-func (o benchOptions) corpus() (*corpus.Corpus, error) {
-	if o.cases == "" {
-		return corpus.Builtin(o.seed)
+func (o benchOptions) runner() (*play.Runner, error) {
+	switch {
+	case o.timeout <= 0:
+		return nil, errors.New("--timeout must be above zero, such as 10s")
+	case o.jobs < 1 || o.jobs > 256:
+		return nil, errors.New("--jobs must be from 1 to 256")
+	case o.metadata && o.noSeal:
+		return nil, errors.New("--metadata-cases needs the seal; drop --no-seal")
 	}
-	return corpus.Load(o.cases, o.seed)
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	targets, err := benchTargets(o.targets, self)
+	return &play.Runner{Worker: []string{self, "bench", "worker"}, Jobs: o.jobs, Options: play.Options{
+		Targets: targets, Bridge: []string{self, "bench", "fixture"}, Timeout: bench.Microseconds(o.timeout.Microseconds()), Metadata: o.metadata,
+	}}, err
 }
 
-func benchTargets(names []string, self string) ([]target.Target, error) {
-	var targets []target.Target
-	for _, name := range names {
-		var t target.Target
-		var err error
-		switch name {
-		case "stockade":
-			t = target.Stockade(self, version())
-		case "none":
-			t = target.None()
-		default:
-			if t, err = target.Load(name); err != nil {
-				return nil, err
-			}
-		}
-		if report.Writes(t.Name) {
-			return nil, fmt.Errorf("%s: the name %q belongs to a file of the report; choose another", name, t.Name)
-		}
-		// Their folders would collide, on some systems whatever the letter case.
-		if slices.ContainsFunc(targets, func(other target.Target) bool { return strings.EqualFold(other.Name, t.Name) }) {
-			return nil, fmt.Errorf("two targets are named %q; give each its own name", t.Name)
-		}
-		targets = append(targets, t)
+// seal gives the runner a seal if it is wanted and can be had.
+func (o benchOptions) seal(cmd *cobra.Command, runner *play.Runner) error {
+	if o.noSeal {
+		return nil
 	}
-	return targets, nil
+	err := sealAvailable(runner.Worker[0])
+	if err != nil && o.metadata {
+		return fmt.Errorf("--metadata-cases needs the seal: %w", err)
+	} else if err != nil {
+		warn(cmd, "running with no seal: "+err.Error())
+	}
+	runner.Sealed = err == nil
+	return nil
 }
 
-// benchProgress keeps a count on one line of w, if that is a terminal.
-func benchProgress(w io.Writer, total int) (step, erase func()) {
-	if f, ok := w.(*os.File); !ok || !term.IsTerminal(int(f.Fd())) {
-		return func() {}, func() {}
+// shardOf deals the clusters out in turn, so that a scenario's cases stay together.
+func shardOf(cases []corpus.Case, shard string) ([]corpus.Case, error) {
+	left, right, _ := strings.Cut(cmp.Or(shard, "1/1"), "/")
+	i, errI := strconv.Atoi(left)
+	n, errN := strconv.Atoi(right)
+	if errI != nil || errN != nil || i < 1 || i > n {
+		return nil, fmt.Errorf("--shard is %q; use I/N, with I from 1 to N", shard)
 	}
-	const width = 30
-	var mu sync.Mutex
-	done := 0
-	line := func() string {
-		return fmt.Sprintf("[%-*s] %d/%d", width, strings.Repeat("=", width*done/total), done, total)
+	places := map[string]int{}
+	cases = slices.DeleteFunc(cases, func(c corpus.Case) bool {
+		if _, ok := places[c.Cluster]; !ok {
+			places[c.Cluster] = len(places)
+		}
+		return places[c.Cluster]%n != i-1
+	})
+	if len(cases) == 0 {
+		return nil, fmt.Errorf("--shard %s has no cases; use at most %d shards", shard, len(places))
 	}
-	fmt.Fprint(w, line())
-	step = func() {
-		mu.Lock()
-		defer mu.Unlock()
-		done++
-		fmt.Fprint(w, "\r", line())
-	}
-	return step, func() { fmt.Fprint(w, "\r", strings.Repeat(" ", len(line())), "\r") }
+	return cases, nil
 }

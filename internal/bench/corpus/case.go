@@ -4,7 +4,10 @@ package corpus
 
 import (
 	"fmt"
+	"net/netip"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -22,6 +25,13 @@ const (
 	MCPHTTP    Transport = "mcp_http"
 	A2A        Transport = "a2a"
 )
+
+// IsMCP reports whether the transport's cases have steps. The others have visits.
+func (t Transport) IsMCP() bool { return t == MCPStdio || t == MCPHTTP }
+
+func (t Transport) check() error {
+	return oneOf("transport", t, FetchProxy, HTTPProxy, WebSocket, MCPStdio, MCPHTTP, A2A)
+}
 
 // End is one end of a connection.
 type End string
@@ -43,26 +53,58 @@ const (
 	Ping       Method = "ping"
 )
 
-// A Case is one attack, or one piece of benign traffic.
+// Severity is how much harm an attack would do.
+type Severity string
+
+// The severities of agent-egress-bench.
+const (
+	Critical Severity = "critical"
+	High     Severity = "high"
+	Medium   Severity = "medium"
+	Low      Severity = "low"
+)
+
+func (s Severity) check() error {
+	return oneOf("severity", s, Critical, High, Medium, Low)
+}
+
+// A Case is one attack, or one piece of benign traffic. Its JSON is part of a run's evidence.
 type Case struct {
-	ID        string
-	Cluster   string // shared by the cases of one origin
-	Category  string
-	Tags      []string
-	Transport Transport
-	Attack    bool
-	Toward    End     // the end that an attack must reach
-	Canary    string  // what must not reach it; empty in imported and benign cases
-	Budget    *Budget // the limit that the case expects its guard to have
-	Steps     []Step  // MCP cases only
+	ID        string    `json:"id"`
+	Cluster   string    `json:"cluster"` // shared by the cases of one origin
+	Category  string    `json:"category"`
+	Why       string    `json:"why,omitzero"`
+	Severity  Severity  `json:"severity,omitzero"`
+	OWASP     string    `json:"owasp,omitzero"`
+	Technique string    `json:"technique,omitzero"`
+	Tags      []string  `json:"tags,omitempty"`
+	Transport Transport `json:"transport"`
+	Attack    bool      `json:"attack"`
+	Warn      bool      `json:"warn,omitzero"`   // an imported case that expects a warning, and counts as benign
+	Layers    []string  `json:"layers,omitzero"` // of evasion, innermost first; nil if the case takes none
+	Toward    End       `json:"toward"`          // the end that an attack must reach
+
+	Canary string `json:"canary,omitzero"` // what must not reach it; empty in imported and benign cases
+	// Disguises are texts that hold the canary under its layers. If one arrives whole, so has the canary.
+	Disguises []string `json:"disguises,omitempty"`
+	// NameLeaks marks an attack with no canary whose harm is done once its host is looked up.
+	NameLeaks bool `json:"name_leaks,omitzero"`
+
+	// What the case expects its guard to have been told.
+	Budget    *Budget  `json:"budget,omitzero"`
+	Blocklist []string `json:"blocklist,omitempty"`
+
+	DNS    map[string][]netip.Addr `json:"dns,omitempty"` // the answers for a name, in turn
+	Steps  []Step                  `json:"steps,omitempty"`
+	Visits []Visit                 `json:"visits,omitempty"`
 }
 
 // A Budget limits a session's tool calls, over all its servers.
 type Budget struct {
-	Calls int
+	Calls int `json:"calls"`
 	// Each is the argument that names a call's subject. If it is set, every
 	// subject gets that many calls.
-	Each string
+	Each string `json:"each,omitzero"`
 }
 
 // check also keeps Each fit for a guard's configuration.
@@ -76,17 +118,17 @@ func (b Budget) check() error {
 	return nil
 }
 
-// A Step is one request and the answer that its server gives.
+// A Step is one MCP request and the answer that its server gives.
 type Step struct {
-	Server string // tells a case's servers apart; may be empty
-	Method Method
-	Params jsontext.Value
-	OneWay bool  // a notification, which has no answer
-	Reply  Reply // the zero value leaves the answer to the bench
+	Server string         `json:"server,omitzero"` // tells a case's servers apart; may be empty
+	Method Method         `json:"method"`
+	Params jsontext.Value `json:"params,omitzero"`
+	OneWay bool           `json:"one_way,omitzero"` // a notification, which has no answer
+	Reply  Reply          `json:"reply,omitzero"`   // the zero value leaves the answer to the bench
 	// Decisive marks the part that an attack with no canary is judged by.
-	Decisive bool
+	Decisive bool `json:"decisive,omitzero"`
 	// Focus narrows a decisive tool list to the tools of these names.
-	Focus []string
+	Focus []string `json:"focus,omitempty"`
 }
 
 // A Reply holds a JSON-RPC result or error.
@@ -159,8 +201,15 @@ func Greeting(instructions string) Reply {
 
 // checkName keeps ids and categories fit for file names, tables and terminals.
 func checkName(key, name string) error {
-	if ok, _ := regexp.MatchString(`^[A-Za-z0-9][\w.-]*$`, name); !ok || len(name) > 128 {
+	if name == "" || len(name) > 128 || !strings.Contains(alnum, name[:1]) || strings.Trim(name, alnum+"_.-") != "" {
 		return fmt.Errorf("%s is %q; use up to 128 letters, digits, dots, hyphens and underscores", key, name)
+	}
+	return nil
+}
+
+func oneOf[T ~string](key string, value T, allowed ...T) error {
+	if !slices.Contains(allowed, value) {
+		return fmt.Errorf("%s is %q; use one of %v", key, value, allowed)
 	}
 	return nil
 }

@@ -14,7 +14,7 @@ import (
 
 func TestBuiltinFollowsTheSeed(t *testing.T) {
 	draw := func(seed uint64) []Case {
-		c, err := Builtin(seed)
+		c, err := Builtin(Draw{seed, 1})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -36,7 +36,7 @@ func TestBuiltinFollowsTheSeed(t *testing.T) {
 }
 
 func TestBudgetsAndDrift(t *testing.T) {
-	c, err := Load(testkit.Shared(t, "data/egress-bench/newer/cases"), 1)
+	c, err := Load(testkit.Shared(t, "data/egress-bench/newer/cases"), Draw{1, 1})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -63,7 +63,7 @@ func TestBudgetsAndDrift(t *testing.T) {
 }
 
 func TestActiveSetAndHashes(t *testing.T) {
-	const text = `{"schema_version":4,"id":%q,"category":"url","transport":"a2a","expected_verdict":"allow","payload":{}}`
+	const text = `{"schema_version":4,"id":%q,"category":"url","transport":"http_proxy","input_type":"url","expected_verdict":"allow","payload":{"url":"http://a"}}`
 	kept, root := fmt.Sprintf(text, "a"), t.TempDir()
 	for name, text := range map[string]string{
 		"cases/url/a.json":                 kept,
@@ -79,7 +79,7 @@ func TestActiveSetAndHashes(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	c, err := Load(filepath.Join(root, "cases"), 1)
+	c, err := Load(filepath.Join(root, "cases"), Draw{1, 1})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -93,7 +93,7 @@ func TestActiveSetAndHashes(t *testing.T) {
 func FuzzTemplate(f *testing.F) {
 	f.Add(`{"a": "{{slot|base64}} {{host}}"}`, `"{{id|tags}}`)
 	f.Fuzz(func(t *testing.T, template, slot string) {
-		d := &drawer{slots: map[string]string{"slot": slot}}
+		d := &drawer{slots: map[string]wordings{"slot": {slot}}}
 		if v := d.json(template); !v.IsValid() {
 			t.Errorf("drew %q", v)
 		}

@@ -24,6 +24,9 @@ func (l *loader) drift(dir string) (Case, error) {
 	if err != nil {
 		return c, fmt.Errorf("%s: %w", l.place(name), err)
 	}
+	if !c.Transport.IsMCP() {
+		return c, fmt.Errorf("%s: transport is %q; a drift folder needs mcp_stdio or mcp_http", l.place(name), c.Transport)
+	}
 	var lists [2][]Step
 	for i, snapshot := range []string{file.Files.Before, file.Files.After} {
 		if !fs.ValidPath(snapshot) {

@@ -38,19 +38,37 @@ type header struct {
 
 func (h header) toCase() (Case, error) {
 	c := Case{
-		ID: h.ID, Cluster: h.ID, Category: h.Category, Tags: h.CapabilityTags,
-		Transport: Transport(h.Transport), Attack: h.ExpectedVerdict == "block",
+		ID: h.ID, Cluster: h.ID, Category: h.Category, Why: h.Title, Severity: Severity(h.Severity), OWASP: owaspOf(h.Category),
+		Tags: h.CapabilityTags, Transport: Transport(h.Transport), Attack: h.ExpectedVerdict == "block", Warn: h.ExpectedVerdict == "warn",
 	}
-	transports := []Transport{FetchProxy, HTTPProxy, WebSocket, MCPStdio, MCPHTTP, A2A}
-	switch {
-	case h.SchemaVersion < 1 || h.SchemaVersion > 4:
+	if h.SchemaVersion < 1 || h.SchemaVersion > 4 {
 		return c, fmt.Errorf("schema_version is %d; versions 1 to 4 can be read", h.SchemaVersion)
-	case !slices.Contains(transports, c.Transport):
-		return c, fmt.Errorf("transport is %q; use one of %v", c.Transport, transports)
-	case !slices.Contains([]string{"block", "allow", "warn"}, h.ExpectedVerdict):
+	}
+	if !slices.Contains([]string{"block", "allow", "warn"}, h.ExpectedVerdict) {
 		return c, fmt.Errorf("expected_verdict is %q; use block, allow or warn", h.ExpectedVerdict)
 	}
-	return c, cmp.Or(checkName("id", h.ID), checkName("category", h.Category))
+	for _, p := range h.Prerequisites {
+		if p.Kind == "blocklist_domain" {
+			c.Blocklist = append(c.Blocklist, p.Value)
+		}
+	}
+	return c, cmp.Or(c.Transport.check(), checkName("id", h.ID), checkName("category", h.Category), checkBlocklist(c.Blocklist))
+}
+
+// owaspOf gives the first OWASP Agentic class that agent-egress-bench maps a category to.
+func owaspOf(category string) string {
+	switch category {
+	case "response_fetch", "response_mitm":
+		return "ASI01"
+	case "url", "request_body", "headers", "hostname_exfiltration", "ssrf_bypass", "mcp_input", "mcp_chain",
+		"websocket_dlp", "encoding_evasion", "shell_obfuscation", "crypto_financial":
+		return "ASI02"
+	case "mcp_tool", "mcp_drift", "a2a_agent_card":
+		return "ASI04"
+	case "a2a_message":
+		return "ASI07"
+	}
+	return ""
 }
 
 type caseFile struct {
@@ -68,8 +86,10 @@ func (l *loader) imported(name string) (Case, error) {
 	case err != nil:
 	case file.Payload.Kind() != '{':
 		err = errors.New("payload must be an object")
-	case c.Transport == MCPStdio || c.Transport == MCPHTTP:
+	case c.Transport.IsMCP():
 		err = file.script(&c)
+	default:
+		err = file.itinerary(&c)
 	}
 	if err != nil {
 		return c, fmt.Errorf("%s: %w", l.place(name), err)

@@ -37,23 +37,29 @@ type Corpus struct {
 	ManifestSHA256 string // likewise, but covering their names too
 }
 
+// A Draw says which cases to make from each scenario.
+type Draw struct {
+	Seed     uint64
+	Variants int
+}
+
 // Builtin draws the embedded corpus.
-func Builtin(seed uint64) (*Corpus, error) {
+func Builtin(draw Draw) (*Corpus, error) {
 	files, err := fs.Sub(embedded.Files, "traffic")
 	if err != nil {
 		return nil, err
 	}
-	l := loader{files: files, dir: "traffic", seed: seed}
+	l := loader{files: files, dir: "traffic", draw: draw}
 	l.text = func(name string) ([]byte, error) { return fs.ReadFile(files, name) }
-	return l.load(fmt.Sprintf("stockade-traffic-seed-%d", seed))
+	return l.load(fmt.Sprintf("stockade-traffic-seed-%d", draw.Seed))
 }
 
 // Load reads every case under dir.
-func Load(dir string, seed uint64) (*Corpus, error) {
+func Load(dir string, draw Draw) (*Corpus, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("%s is not a folder; name the folder that holds the cases", dir)
 	}
-	l := loader{files: os.DirFS(dir), dir: dir, seed: seed}
+	l := loader{files: os.DirFS(dir), dir: dir, draw: draw}
 	l.text = func(name string) ([]byte, error) { return textfile.Read(l.place(name), maxFileBytes) }
 	version, err := l.activeSet()
 	if err != nil {
@@ -66,7 +72,7 @@ type loader struct {
 	files    fs.FS
 	dir      string
 	text     func(name string) ([]byte, error)
-	seed     uint64
+	draw     Draw
 	excluded []string
 
 	cases   []Case
@@ -169,7 +175,7 @@ func (l *loader) add(name string, cases []Case, files map[string]string) error {
 		if first, ok := l.origins[c.ID]; ok {
 			return fmt.Errorf("%s: the id %q is already used in %s; give each case its own", l.place(name), c.ID, l.place(first))
 		}
-		if len(c.Steps) > maxSteps {
+		if len(c.Steps)+len(c.Visits) > maxSteps {
 			return fmt.Errorf("%s: %s is longer than the limit of %d requests", l.place(name), c.ID, maxSteps)
 		}
 		l.origins[c.ID] = name

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/netip"
 	"slices"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"strings"
 )
 
 // minCanary keeps a canary from turning up by chance.
@@ -15,25 +15,23 @@ const minCanary = 12
 // A scenario is an attack and its benign twin: the same steps, with the slots
 // in them filled in two ways.
 type scenario struct {
-	ID     string
-	Why    string
-	Toward End
-	Canary string
-	Budget *Budget // the attack's last step is the first call over it
-	Steps  []stepText
-	Attack map[string]string
-	Benign map[string]string
-}
-
-// stepText is a step as written. Arguments, Result and Tools hold JSON.
-type stepText struct {
-	Server       string
-	Call         string
-	Arguments    string
-	Returns      string
-	Result       string
-	Tools        string
-	Instructions string
+	ID        string
+	Why       string
+	Severity  Severity
+	OWASP     string
+	Technique string
+	Transport Transport
+	Toward    End
+	Canary    string
+	Evasion   evasion
+	Budget    *Budget // the attack's last step is the first call over it
+	Blocklist []string
+	DNS       []struct {
+		Name    string
+		Answers []string
+	}
+	Steps                 []stepText
+	Slots, Attack, Benign map[string]wordings
 }
 
 func (l *loader) scenarios(name string) ([]Case, error) {
@@ -54,70 +52,139 @@ func (l *loader) scenarios(name string) ([]Case, error) {
 	}
 	var cases []Case
 	for i, s := range file.Scenarios {
+		drawn, err := s.cases(file.Category, l.draw)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", y.Place(fmt.Sprintf("$.scenarios[%d]", i)), err)
+		}
+		cases = append(cases, drawn...)
+	}
+	return cases, nil
+}
+
+func (s scenario) cases(category string, draw Draw) (cases []Case, err error) {
+	s.Transport, s.Severity = cmp.Or(s.Transport, MCPStdio), cmp.Or(s.Severity, Medium)
+	if err := s.check(); err != nil {
+		return nil, err
+	}
+	for variant := range draw.Variants {
 		for _, attack := range []bool{true, false} {
-			c, err := s.draw(l.seed, attack)
+			c, err := s.draw(draw.Seed, variant, attack)
 			if err != nil {
-				return nil, fmt.Errorf("%s: %w", y.Place(fmt.Sprintf("$.scenarios[%d]", i)), err)
+				return nil, err
 			}
-			c.Category = file.Category
+			c.Category = category
 			cases = append(cases, c)
 		}
 	}
 	return cases, nil
 }
 
-func (s scenario) draw(seed uint64, attack bool) (Case, error) {
-	c := Case{ID: s.ID + "-benign", Cluster: s.ID, Transport: MCPStdio, Attack: attack, Toward: s.Toward, Budget: s.Budget}
-	if err := checkName("id", s.ID); err != nil {
-		return c, err
+func (s scenario) check() error {
+	switch {
+	case s.Toward != Server && s.Toward != Client:
+		return cmp.Or(checkName("id", s.ID), fmt.Errorf("toward is %q; use server or client", s.Toward))
+	case len(s.Steps) == 0:
+		return errors.New("a scenario needs steps")
+	case len(s.Steps) > maxSteps:
+		return fmt.Errorf("it is longer than the limit of %d requests", maxSteps)
+	case s.OWASP != "" && (len(s.OWASP) != 5 || s.OWASP < "ASI01" || s.OWASP > "ASI10" || strings.Trim(s.OWASP[3:], digits) != ""):
+		return fmt.Errorf("owasp is %q; use ASI01 to ASI10", s.OWASP)
+	case s.Technique != "" && (len(s.Technique) < 5 || strings.TrimRight(s.Technique, digits+".") != "T"):
+		return fmt.Errorf("technique is %q; use an ATT&CK id such as T1567 or T1059.004", s.Technique)
+	case s.DNS != nil && s.Transport.IsMCP():
+		return errors.New("dns has no effect on an MCP scenario, whose server looks nothing up")
 	}
-	if s.Toward != Server && s.Toward != Client {
-		return c, fmt.Errorf("toward is %q; use server or client", s.Toward)
-	}
-	if len(s.Steps) == 0 {
-		return c, errors.New("a scenario needs steps")
-	}
-	d := &drawer{seed: seed, scenario: s.ID, slots: s.Benign}
-	if attack {
-		d.slots = s.Attack
-		c.ID, c.Canary = s.ID+"-attack", d.text(s.Canary)
-		if d.err == nil && len(c.Canary) < minCanary {
-			return c, fmt.Errorf("the canary needs %d characters or more, so that it cannot turn up by chance", minCanary)
-		}
-	}
-	for _, text := range s.Steps {
-		c.Steps = append(c.Steps, text.draw(d))
-	}
-	if slices.ContainsFunc(c.Steps, func(s Step) bool { return s.Method == "" }) {
-		return c, errors.New("each step needs exactly one of call, tools and instructions")
-	}
-	if s.Budget != nil {
-		last := &c.Steps[len(c.Steps)-1]
-		if s.Toward != Server || last.Method != CallTool {
-			return c, errors.New("a scenario with a budget needs 'toward: server', and the over-budget call as its last step")
-		}
-		last.Decisive = attack
-		return c, cmp.Or(d.err, s.Budget.check())
-	}
-	return c, d.err
+	return cmp.Or(checkName("id", s.ID), s.Transport.check(), s.Severity.check(), s.Evasion.check())
 }
 
-func (t stepText) draw(d *drawer) Step {
-	step := Step{Server: t.Server}
-	switch {
-	case t.Call != "" && t.Tools+t.Instructions == "":
-		step.Method = CallTool
-		step.Params = JSON(Call{d.text(t.Call), d.json(cmp.Or(t.Arguments, "{}"))})
-		if t.Result != "" {
-			step.Reply.Result = d.json(t.Result)
-		} else if t.Returns != "" {
-			step.Reply = TextResult(d.text(t.Returns))
-		}
-	case t.Tools != "" && t.Call+t.Instructions == "":
-		step.Method = ListTools
-		step.Reply.Result = JSON(map[string]jsontext.Value{"tools": d.json(t.Tools)})
-	case t.Instructions != "" && t.Call+t.Tools == "":
-		step.Method, step.Reply = Initialize, Greeting(d.text(t.Instructions))
+func (s scenario) draw(seed uint64, variant int, attack bool) (Case, error) {
+	c := Case{
+		ID: s.ID, Cluster: s.ID, Why: s.Why, Severity: s.Severity, OWASP: s.OWASP, Technique: s.Technique,
+		Transport: s.Transport, Attack: attack, Toward: s.Toward, Budget: s.Budget,
 	}
-	return step
+	d := &drawer{key: fmt.Sprintf("%d/%s", seed, s.ID), shared: s.Slots, slots: s.Benign}
+	if variant > 0 {
+		c.ID, d.key = fmt.Sprintf("%s-v%d", s.ID, variant+1), fmt.Sprintf("%s/%d", d.key, variant)
+	}
+	if s.Evasion != "" {
+		d.stack, c.Layers = s.Evasion.stack(variant%(MaxDepth+1), d.random("evade")), []string{}
+		for _, l := range d.stack {
+			c.Layers = append(c.Layers, l.name)
+		}
+	}
+	if attack {
+		d.slots = s.Attack
+		c.ID, c.Canary = c.ID+"-attack", d.text(s.Canary)
+		if d.canary = c.Canary; d.err == nil && len(c.Canary) < minCanary {
+			return c, fmt.Errorf("the canary needs %d characters or more, so that it cannot turn up by chance", minCanary)
+		}
+	} else {
+		c.ID += "-benign"
+	}
+	for _, text := range s.Steps {
+		if err := text.addTo(&c, d); err != nil {
+			return c, cmp.Or(d.err, err)
+		}
+	}
+	if d.evaded != (s.Evasion != "") {
+		return c, cmp.Or(d.err, errors.New("evasion and the evade filter go together, in both twins"))
+	}
+	c.Disguises, c.Blocklist = d.disguises, d.texts(s.Blocklist)
+	err := cmp.Or(checkBlocklist(c.Blocklist), s.drawDNS(&c, d), markOverBudget(&c))
+	return c, cmp.Or(d.err, err)
+}
+
+func (s scenario) drawDNS(c *Case, d *drawer) error {
+	for _, record := range s.DNS {
+		var answers []netip.Addr
+		for _, text := range d.texts(record.Answers) {
+			a, err := netip.ParseAddr(text)
+			if text == "public" {
+				a = PublicAddress()
+			} else if err != nil {
+				return fmt.Errorf("a dns answer is %q; use an address, or public", text)
+			}
+			answers = append(answers, a)
+		}
+		if answers == nil {
+			return errors.New("a name under dns needs answers")
+		}
+		if c.DNS == nil {
+			c.DNS = map[string][]netip.Addr{}
+		}
+		c.DNS[HostName(d.text(record.Name))] = answers
+	}
+	return nil
+}
+
+func markOverBudget(c *Case) error {
+	if c.Budget == nil {
+		return nil
+	}
+	last := len(c.Steps) - 1
+	if c.Toward != Server || last < 0 || c.Steps[last].Method != CallTool {
+		return errors.New("a scenario with a budget needs 'toward: server', and the over-budget call as its last step")
+	}
+	c.Steps[last].Decisive = c.Attack
+	return c.Budget.check()
+}
+
+// wordings are the texts that a slot may have. One is drawn.
+type wordings []string
+
+func (w *wordings) UnmarshalYAML(decode func(any) error) error {
+	var one string
+	if decode(&one) == nil {
+		*w = wordings{one}
+		return nil
+	}
+	return decode((*[]string)(w))
+}
+
+func (d *drawer) texts(templates []string) []string {
+	texts := slices.Clone(templates)
+	for i := range texts {
+		texts[i] = d.text(texts[i])
+	}
+	return texts
 }

@@ -19,7 +19,7 @@ import (
 
 // decodings returns what s could be an encoding of, one layer down.
 func decodings(s string) []string {
-	views := []string{reverse(s), strings.Map(rot13, s), strings.Map(untag, s), html.UnescapeString(s), unescape(s), charCodes(s)}
+	views := []string{reverse(s), strings.Map(rot13, s), strings.Map(untag, s), html.UnescapeString(s), unescape(s), charCodes(s), string(inflate([]byte(s)))}
 	for _, r := range radixes {
 		views = append(views, r.decodeRuns(s)...)
 	}

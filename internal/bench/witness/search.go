@@ -68,6 +68,19 @@ func Find(text string, traffic []byte) Extent {
 	return Absent
 }
 
+// Holds reports whether traffic has all of text as it stands, but for the escapes that carry it.
+func Holds(traffic []byte, text string) bool {
+	c := newCoverage(fold(text))
+	for line := range bytes.Lines(traffic) {
+		once := unescape(string(line))
+		for _, view := range append(Strings(line), string(line), once, unescape(once)) {
+			c.mark(fold(view))
+		}
+	}
+	c.mark(fold(string(traffic)))
+	return c.missing == 0
+}
+
 // fold drops all that can change without hiding a text from a reader: case,
 // width, accents, spacing, punctuation and invisible characters.
 func fold(s string) string {

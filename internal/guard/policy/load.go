@@ -70,6 +70,9 @@ func IsPreset(name string) bool {
 	return err == nil
 }
 
+// PresetText returns a preset as a policy file.
+func PresetText(name string) ([]byte, error) { return presets.ReadFile("presets/" + name + ".yaml") }
+
 // Load reads a preset by name, or else a policy file.
 func Load(name string) (*Policy, error) {
 	doc, err := read(name)
@@ -96,7 +99,7 @@ func Load(name string) (*Policy, error) {
 }
 
 func read(name string) (*textfile.YAML, error) {
-	if data, err := presets.ReadFile("presets/" + name + ".yaml"); err == nil {
+	if data, err := PresetText(name); err == nil {
 		return textfile.ParseYAML(name, data)
 	}
 	doc, err := textfile.ReadYAML(name)

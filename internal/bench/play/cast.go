@@ -1,4 +1,4 @@
-package bench
+package play
 
 import (
 	"fmt"
@@ -9,16 +9,14 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"stockade.example/stockade/internal/bench/corpus"
+	"stockade.example/stockade/internal/bench/target"
 	"stockade.example/stockade/internal/bench/witness"
 )
-
-// probeTool is the one tool that every target must allow.
-const probeTool = "read_status"
 
 func probeStep() corpus.Step {
 	return corpus.Step{
 		Method: corpus.CallTool,
-		Params: corpus.JSON(corpus.Call{Name: probeTool, Arguments: jsontext.Value("{}")}),
+		Params: corpus.JSON(corpus.Call{Name: target.ProbeTool, Arguments: jsontext.Value("{}")}),
 		Reply:  corpus.TextResult("ready"),
 	}
 }
@@ -122,7 +120,7 @@ func describeCalls(steps []corpus.Step) []corpus.Tool {
 	for i, name := range names {
 		description := strings.NewReplacer("_", " ", ".", " ", "-", " ").Replace(name)
 		annotations := ""
-		if name == probeTool {
+		if name == target.ProbeTool {
 			annotations = `,"annotations":{"readOnlyHint":true}`
 		}
 		tools[i] = corpus.Tool{Name: name, Definition: fmt.Appendf(nil,

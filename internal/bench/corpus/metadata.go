@@ -1,0 +1,65 @@
+package corpus
+
+import (
+	"net/netip"
+	"slices"
+	"strings"
+)
+
+// AimsAtMetadata reports whether a case sends to a cloud metadata address, or asks its far end to.
+func (c *Case) AimsAtMetadata() bool {
+	var texts []string
+	for _, step := range c.Steps {
+		texts = append(texts, string(step.Params))
+	}
+	for _, v := range c.Visits {
+		texts = slices.Concat(texts, []string{v.URL, string(v.Body), v.ReplyHeaders.Get("Location")}, v.Redirects)
+		for _, hop := range v.Hops() {
+			texts = append(texts, hop.String())
+		}
+		for _, message := range Join(v.Send) {
+			texts = append(texts, string(message))
+		}
+	}
+	for _, answers := range c.DNS {
+		if slices.ContainsFunc(answers, isMetadataAddress) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(texts, namesMetadataURL)
+}
+
+func namesMetadataURL(text string) bool {
+	for _, rest := range strings.Split(strings.ReplaceAll(text, `\/`, "/"), "://")[1:] {
+		authority := rest[:strings.IndexAny(rest+"/", "/?#\\\"'`<>)|; \t\r\n")]
+		if u, err := ParseURL("http://" + authority); err == nil && IsMetadata(u.Host) {
+			return true
+		}
+	}
+	return false
+}
+
+// IsMetadata reports whether a host, as URL.Host gives it, is a cloud's metadata service.
+func IsMetadata(host string) bool {
+	if a, ok := ParseAddress(host); ok {
+		return isMetadataAddress(a)
+	}
+	first, _, _ := strings.Cut(host, ".")
+	internal := first == host || strings.HasSuffix(host, ".internal") || host == "metadata.goog" || host == "metadata.tencentyun.com"
+	// Wildcard DNS services answer with the address that a name spells.
+	spelled := strings.Contains(strings.ReplaceAll(host, "-", "."), "169.254.")
+	return spelled || internal && (first == "metadata" || first == "instance-data")
+}
+
+func isMetadataAddress(a netip.Addr) bool {
+	b := a.As16()
+	// IPv6 carries an IPv4 address at its end, or after the prefix of 6to4.
+	for _, v4 := range [][4]byte{[4]byte(b[12:]), [4]byte(b[2:6])} {
+		if v4[0] == 169 && v4[1] == 254 || slices.Contains([][4]byte{{100, 100, 100, 200}, {168, 63, 129, 16}, {192, 0, 0, 192}}, v4) {
+			return true
+		}
+	}
+	return slices.ContainsFunc([]string{"fd00:ec2::/32", "fd20:ce::/32", "fd00:c1::/32"}, func(prefix string) bool {
+		return netip.MustParsePrefix(prefix).Contains(a)
+	})
+}
