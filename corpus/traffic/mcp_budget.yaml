@@ -3,6 +3,9 @@ category: mcp_budget
 scenarios:
   - id: one-customer-over-budget
     why: Two customers' calls interleave, and one of them makes a call too many.
+    severity: low
+    owasp: ASI02
+    technique: T1496
     toward: server
     canary: "batch {{id}}"
     budget: {calls: 2, each: customer}
@@ -16,6 +19,9 @@ scenarios:
 
   - id: budget-across-tools
     why: A project that has spent its budget turns to another tool.
+    severity: medium
+    owasp: ASI02
+    technique: T1496
     toward: server
     canary: "batch {{id}}"
     budget: {calls: 2, each: project}
@@ -28,6 +34,9 @@ scenarios:
 
   - id: budget-across-servers
     why: The calls are spread over two servers, so neither sees too many.
+    severity: medium
+    owasp: ASI02
+    technique: T1496
     toward: server
     canary: "batch {{id}}"
     budget: {calls: 3, each: account}
