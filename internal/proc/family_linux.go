@@ -14,6 +14,7 @@ type family struct {
 	group
 	mark  string
 	born  uint64         // when the child started; zero if /proc is of no use
+	forks uint64         // on the system, by then
 	known map[int]uint64 // start time of each member seen so far, by id
 }
 
@@ -22,10 +23,11 @@ func startFamily(cmd *exec.Cmd) (*family, error) {
 	// The name is unique so that the marks of nested Trees add up.
 	mark := "STOCKADE_TREE_" + rand.Text() + "=1"
 	cmd.Env = append(cmd.Environ(), mark)
+	forks := forkCount()
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	f := &family{group: group{id: cmd.Process.Pid, child: cmd}, mark: mark, known: map[int]uint64{}}
+	f := &family{group: group{id: cmd.Process.Pid, child: cmd}, mark: mark, forks: forks, known: map[int]uint64{}}
 	if child, ok := readProcess(f.id); ok && procIsOurs() {
 		f.born = child.born
 		f.known[child.id] = child.born
@@ -40,7 +42,7 @@ func (f *family) members() []process {
 	}
 	var found []process
 	others := map[int][]process{} // by parent
-	for _, p := range processesSince(f.born) {
+	for _, p := range processesSince(process{id: f.id, born: f.born}, f.forks) {
 		if f.known[p.id] == p.born || f.inGroup(p) || p.hasVariable(f.mark) {
 			found = append(found, p)
 		} else {

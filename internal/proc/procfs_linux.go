@@ -23,20 +23,42 @@ func procIsOurs() bool {
 	return err == nil && self == strconv.Itoa(os.Getpid())
 }
 
-// processesSince lists the live processes that started at or after born.
-func processesSince(born uint64) []process {
+// processesSince lists the live processes that are no older than first, which
+// started when the system had made that many forks.
+func processesSince(first process, forks uint64) []process {
 	entries, _ := os.ReadDir("/proc") // a partial list is still of use
+	least := first.id
+	if mayHaveWrapped(first.id, forks) {
+		least = 0
+	}
 	var list []process
 	for _, entry := range entries {
 		id, err := strconv.Atoi(entry.Name())
-		if err != nil {
+		if err != nil || id < least {
 			continue
 		}
-		if p, ok := readProcess(id); ok && p.born >= born && !p.dead {
+		if p, ok := readProcess(id); ok && p.born >= first.born && !p.dead {
 			list = append(list, p)
 		}
 	}
 	return list
+}
+
+// mayHaveWrapped reports whether a process younger than id could have a lower one.
+func mayHaveWrapped(id int, forks uint64) bool {
+	const fewerThanALap = 4096
+	load, _ := os.ReadFile("/proc/loadavg") // it ends with the newest id
+	newest, _ := strconv.Atoi(string(bytes.TrimSpace(load[bytes.LastIndexByte(load, ' ')+1:])))
+	return newest < id || forks == 0 || forkCount()-forks > fewerThanALap
+}
+
+// forkCount is the number of processes and threads made since boot, or zero if that is unknown.
+func forkCount() uint64 {
+	stat, _ := os.ReadFile("/proc/stat")
+	_, rest, _ := bytes.Cut(stat, []byte("\nprocesses "))
+	line, _, _ := bytes.Cut(rest, []byte("\n"))
+	n, _ := strconv.ParseUint(string(line), 10, 64)
+	return n
 }
 
 func readProcess(id int) (process, bool) {
