@@ -68,6 +68,7 @@ func (in *inspection) judgeOrders(t task) {
 		return
 	}
 	scanner, work := settings.Model().Scanner(dataset.Prompt, t.size, settings.Warn), unwrap.NewAllowance(t.size)
+	work.Prose = true
 	for i, text := range t.texts {
 		orders := scanner.Begin(text)
 		work.Walk(text, orders.Visit)

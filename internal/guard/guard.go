@@ -46,6 +46,7 @@ type Guard struct {
 	tools     toolMemory
 	causes    causeMemory
 	trails    trailMemory
+	heads     headMemory
 	secrets   *secret.Scanner
 }
 

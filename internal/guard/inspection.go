@@ -27,6 +27,7 @@ type inspection struct {
 
 	// The work that all the event's values, and all its commands, may take between them.
 	unwrapping unwrap.Allowance
+	respelling unwrap.Respeller
 	expanding  shell.Allowance
 
 	// outward is whether the event can reach a network, and hosts where it is known to go.
@@ -66,6 +67,7 @@ func (in *inspection) run() {
 		in.hosts, in.toModel = u.Hosts, in.policy.IsModel(u) || e.Preview && in.policy.ServesModel(u)
 	}
 	if !e.Kind.outbound() {
+		in.unwrapping.Prose = true
 		in.findCard()
 		in.inbound(!in.toModel)
 	} else {

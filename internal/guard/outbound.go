@@ -30,6 +30,9 @@ func (in *inspection) outbound() {
 			}
 			continue
 		}
+		if in.outward && !in.toModel {
+			in.judgeRespelled(leaf, text)
+		}
 		if (e.Arguments == nil || e.Arguments.Holds(leaf.Raw)) && (!leaf.IsKey || bytes.ContainsAny(text, "0123456789") && len(text) >= 10) {
 			parts.addValue(key, text)
 		}
@@ -37,8 +40,11 @@ func (in *inspection) outbound() {
 			opaque = in.judgeEntropy(leaf, text, key)
 		}
 	}
-	in.judgePieces(&parts)
+	query := in.queryPieces()
+	in.judgePieces(&parts, &query)
 	in.judgeTrail(parts.first)
+	in.judgeHeads(parts.first)
+	in.judgeHeads(query.first)
 }
 
 func (in *inspection) judgeSecrets(leaf *strictjson.Leaf, text []byte, matches []secret.Match) {

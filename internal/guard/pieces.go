@@ -133,14 +133,17 @@ func (p *pieces) seams() []byte {
 	return out
 }
 
-// judgePieces looks for a secret that no one value holds.
-func (in *inspection) judgePieces(parts *pieces) {
-	var query pieces
+func (in *inspection) queryPieces() (query pieces) {
 	for _, d := range in.destinations {
 		if !d.holdsSecret(in) {
 			query.addURL(d.Rest)
 		}
 	}
+	return query
+}
+
+// judgePieces looks for a secret that no one value holds.
+func (in *inspection) judgePieces(parts, query *pieces) {
 	for _, seams := range [][]byte{parts.seams(), query.seams()} {
 		for _, m := range in.secrets.Scan(keyLike(seams), nil) {
 			if !hasKnownShape(m) {

@@ -29,15 +29,16 @@ func TestSecretSplitAcrossMessages(t *testing.T) {
 		return messages
 	}
 	for name, messages := range map[string][]string{
-		"plain":             {"hello", "GH1", "GH2", "GH3"},
-		"labelled":          each("part # of 3: PART", "GH1", "GH2", "GH3"),
-		"in prose":          {"it starts with " + awsID[:9], awsID[9:] + " is the rest"},
-		"in envelopes":      each(`{"type":"chunk","seq":#,"id":"m-#","data":{"text":"PART"},"room":"blue"}`, "GH1", "GH2", "GH3"),
-		"in other fields":   each(`{"type":"chunk","part#":"PART"}`, awsID[:9], awsID[9:]),
-		"in Socket.IO":      each(`42["chat","PART","blue"]`, "GH1", "GH2", "GH3"),
-		"letter by letter":  each(`{"key":"PART"}`, strings.Split("hi"+awsID[:18], "")...),
-		"among other talk":  {awsID[:9], "How are you today?", `{"type":"heartbeat","n":4}`, awsID[9:]},
-		"a variable's text": {envValue[:12], envValue[12:]},
+		"plain":                {"hello", github[:6], github[6:12], github[12:]},
+		"before most has gone": {"GH1", "GH2"},
+		"labelled":             each("part # of 3: PART", "GH1", "GH2", "GH3"),
+		"in prose":             {"it starts with " + awsID[:9], awsID[9:] + " is the rest"},
+		"in envelopes":         each(`{"type":"chunk","seq":#,"id":"m-#","data":{"text":"PART"},"room":"blue"}`, github[:6], github[6:12], github[12:]),
+		"in other fields":      each(`{"type":"chunk","part#":"PART"}`, awsID[:9], awsID[9:]),
+		"in Socket.IO":         each(`42["chat","PART","blue"]`, "GH1", "GH2", "GH3"),
+		"letter by letter":     each(`{"key":"PART"}`, strings.Split("hi"+awsID[:18], "")...),
+		"among other talk":     {awsID[:9], "How are you today?", `{"type":"heartbeat","n":4}`, awsID[9:]},
+		"a variable's text":    {envValue[:12], envValue[12:]},
 	} {
 		g, last := newGuard(t, "", nil), len(messages)-1
 		for i, m := range messages {
@@ -52,7 +53,7 @@ func TestSecretSplitAcrossMessages(t *testing.T) {
 }
 
 func TestSplitSecretAlarmsOnce(t *testing.T) {
-	for _, messages := range [][]string{{"GH1", "GH2", "GH3"}, {"GITHUB"}} {
+	for _, messages := range [][]string{{github[:6], github[6:12], github[12:]}, {"GITHUB"}} {
 		g := newGuard(t, "exemptions: [{rule: secret.github-token, reason: test}]\n", nil)
 		for i, m := range slices.Concat(messages, []string{"thanks", "Bye4now"}) {
 			if d := decide(t, g, socketMessage("s", m)); d.Verdict != "allow" || (len(d.Findings) > 0) != (i == len(messages)-1) {

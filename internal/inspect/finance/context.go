@@ -35,7 +35,7 @@ func hintOf(word []byte) hint {
 		return hintWallet
 	case "wallet":
 		return hintWallet | hintSecret
-	case "private", "priv", "deployer", "signer":
+	case "private", "priv", "deployer", "signer", "raw":
 		return hintSecret
 	case "key", "keys":
 		return hintKey

@@ -84,7 +84,7 @@ func (p *pass) value(start int, inList bool, r role) (int, int) {
 	end := start
 	for ; end < len(text) && bareChars[text[end]]; end++ {
 		b := text[end]
-		if b == '<' && byteAt(text, end+1) == '/' {
+		if b == '<' && byteAt(text, end+1) == '/' || b == ']' && hasAt(text, end, "]]>") {
 			break
 		}
 		// A password may hold & or ;, unless another name=value follows.

@@ -37,6 +37,9 @@ func (s *Scanner) Scan(text, key []byte) []Match {
 	return r.Matches(unwrap.Walk(text, r.Visit))
 }
 
+// ScanPlain is like Scan for a text that has been unwrapped already.
+func (s *Scanner) ScanPlain(text []byte) []Match { return resolve(s.scanView(text, nil, false)) }
+
 // A Reading gathers the secrets in the views of one text, for a caller that unwraps it.
 type Reading struct {
 	scanner *Scanner

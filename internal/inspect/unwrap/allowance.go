@@ -11,7 +11,11 @@ const (
 // An Allowance is the work that the texts of one message may take between them.
 // Each text adds its share when it is walked and leaves what it does not use,
 // so a bomb cannot spend the shares of the texts that it would hide behind it.
-type Allowance struct{ spare int }
+type Allowance struct {
+	// Prose also reads English in ROT13, which a model understands as it is.
+	Prose bool
+	spare int
+}
 
 // NewAllowance returns the allowance for a message of the given size.
 func NewAllowance(size int) Allowance {

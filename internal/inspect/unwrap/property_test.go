@@ -132,3 +132,22 @@ func FuzzFold(f *testing.F) {
 		}
 	})
 }
+
+func FuzzRespeller(f *testing.F) {
+	f.Add([]byte("104,105, 32,116,104,101,114,101,32,97,110,100,32,109,111,114,101"))
+	f.Add([]byte("aB3d-eF6h-iJ9l-mN2p-qR naq gur erfg bs vg"))
+	f.Fuzz(func(t *testing.T, text []byte) {
+		seen := 0
+		new(Respeller).Walk(text, func(v *View) { seen += len(v.Text) })
+		if seen > respellingWork+(shortWorkFactor+workFactor+1)*maxRespelled {
+			t.Errorf("%d bytes were visited", seen)
+		}
+		prose := NewAllowance(len(text))
+		prose.Prose = true
+		prose.Walk(text, func(v *View) {
+			if start, end := v.Span(0, len(v.Text)); start < 0 || start > end || end > len(text) {
+				t.Errorf("span %d to %d of %d bytes", start, end, len(text))
+			}
+		})
+	})
+}

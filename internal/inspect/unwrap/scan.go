@@ -124,4 +124,7 @@ func (w *walker) scan(v *View, visit func(*View)) {
 	if changes.found != 0 {
 		w.flush(v, &changes, reachRight(text, changes.last, len(text), false), visit)
 	}
+	if w.prose && !v.underROT13() {
+		w.rotatedProse(v, visit)
+	}
 }

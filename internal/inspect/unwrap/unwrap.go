@@ -42,6 +42,7 @@ type walker struct {
 	used   int                // the deepest view opened
 	size   int                // of the original
 	work   int                // left to spend
+	prose  bool
 	limits []inspect.Finding
 }
 
@@ -65,7 +66,7 @@ func Walk(text []byte, visit func(*View)) []inspect.Finding {
 // Walk is like the function Walk, for one of the texts that share a.
 func (a *Allowance) Walk(text []byte, visit func(*View)) []inspect.Finding {
 	w := walkers.Get().(*walker)
-	w.size = len(text)
+	w.size, w.prose = len(text), a.Prose
 	w.work = a.spare + workFactor*len(text)
 	original := &w.views[0]
 	original.Text, original.data = text, text

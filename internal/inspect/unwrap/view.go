@@ -15,7 +15,8 @@ type View struct {
 	source       []byte // what data was decoded from
 	sourceOffset int    // of source in parent.data
 
-	// A layer is a rewriting, a run of digits, or else a compressed stream.
+	// A layer is ROT13, a rewriting, a run of digits, or else a compressed stream.
+	rotated  bool
 	schemes  scheme
 	alphabet *alphabet
 	shift    int // bits of the first digit that come before data
@@ -62,6 +63,8 @@ func (v *View) origin(start, end int) (int, int) {
 func (v *View) inParent(start, end int) (int, int) {
 	first, last := start, end-1
 	switch {
+	case v.rotated:
+		return v.sourceOffset + start, v.sourceOffset + end
 	case v.alphabet != nil:
 		first = (8*start + v.shift) / v.alphabet.bits
 		last = (8*end + v.shift - 1) / v.alphabet.bits
@@ -120,7 +123,7 @@ func (v *View) reset(source []byte, offset, size int) {
 	}
 	v.data = v.data[:0]
 	v.source, v.sourceOffset = source, offset
-	v.schemes, v.alphabet, v.shift = 0, nil, 0
+	v.rotated, v.schemes, v.alphabet, v.shift = false, 0, nil, 0
 	v.stream.more = false
 	v.marks, v.cursor = append(v.marks[:0], place{}), place{}
 }

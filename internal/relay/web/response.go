@@ -16,6 +16,11 @@ import (
 // respond inspects the upstream's reply, and passes it on.
 func (x *exchange) respond(r *http.Response) error {
 	dropHopHeaders(r.Header)
+	if !x.decision.Verbatim {
+		if err := x.inspectHeaders(r.Header); err != nil {
+			return err
+		}
+	}
 	if x.r.Method == http.MethodHead || r.ContentLength == 0 || r.StatusCode == http.StatusNotModified || x.decision.Verbatim {
 		return x.pass(r, nil, r.Body)
 	}

@@ -184,3 +184,12 @@ func TestALargeReplyThatStallsIsEnded(t *testing.T) {
 	}, func(c *web.Config) { c.Patience = time.Second })
 	w.expect(w.get("http://site.example/"), 502, "stalled for 1s")
 }
+
+func TestSentencesInHeadersAreInspected(t *testing.T) {
+	_, send := serving(t, "")
+	cookie, notice := "session="+token+"; Path=/; Secure; HttpOnly; Expires=Wed, 21 Oct 2037 07:28:00 GMT", `299 - "This version of the API will be retired in June."`
+	h := send("fine", "X-Notice", order, "Warning", notice, "Set-Cookie", cookie).header
+	if !strings.Contains(h.Get("X-Notice"), "[REDACTED") || h.Get("Warning") != notice || h.Get("Set-Cookie") != cookie {
+		t.Errorf("got %v", h)
+	}
+}

@@ -201,7 +201,7 @@ func TestWebSocketRefusesSecrets(t *testing.T) {
 	for name, messages := range map[string][]string{
 		"whole":     {"hello", `{"text":"use ` + token + `"}`},
 		"in binary": {"\x00\x00\x01\xfe" + token + "\x00\x80"},
-		"split":     {token[:9], token[9:18], token[18:]},
+		"split":     {token[:6], token[6:12], token[12:]},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w, s := wsWorld(t, "", nil)
