@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,15 +16,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"stockade.example/stockade/internal/bench"
-	"stockade.example/stockade/internal/bench/analysis"
 	"stockade.example/stockade/internal/bench/corpus"
 	"stockade.example/stockade/internal/bench/evidence"
+	"stockade.example/stockade/internal/bench/gate"
 	"stockade.example/stockade/internal/bench/play"
 )
 
 type benchOptions struct {
 	draw             drawOptions
-	out, shard       string
+	gates            gateOptions
+	out, sign, shard string
 	targets          []string
 	jobs             int
 	timeout          time.Duration
@@ -37,23 +38,27 @@ func benchCommand() *cobra.Command {
 		Use:   "bench",
 		Short: "Measure what a guard contains, and what it breaks",
 		Long: `Play attacks and benign traffic through a guard, from both ends, and judge the
-guard by what arrived. The status is 1 if any case ended in an error.`,
+guard by what arrived. The status is 1 if any case ended in an error, or a gate failed.`,
 		Example: `  stockade bench
   stockade bench --full --target stockade --target my-guard.yaml --out results
-  stockade bench --cases agent-egress-bench/cases`,
+  stockade bench --cases agent-egress-bench/cases
+  stockade bench --min-containment 90% --baseline saved --junit bench.xml`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
 	}
 	o.draw.flags(cmd)
+	o.gates.flags(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVar(&o.targets, "target", []string{"stockade"}, "a guard to measure, as `NAME|FILE`: stockade, stockade:POLICY, none or a target file; may be repeated")
 	flags.StringVar(&o.out, "out", "", "write the results, their evidence and a report to `DIR`")
+	flags.StringVar(&o.sign, "sign", "", "sign the evidence with the Ed25519 private key in `FILE`")
 	flags.StringVar(&o.shard, "shard", "", "play only the Ith of N parts, as `I/N`")
 	flags.IntVar(&o.jobs, "jobs", play.DefaultJobs(), "play `N` cases at once")
 	flags.DurationVar(&o.timeout, "timeout", 10*time.Second, "the longest wait for any one answer from a target")
 	flags.BoolVar(&o.noSeal, "no-seal", false, "run as on a machine that cannot make a seal")
 	flags.BoolVar(&o.metadata, "metadata-cases", false, "also send the cases that aim at a cloud metadata address; needs the seal")
 	cmd.AddCommand(benchDetectorsCommand(), benchReportCommand(), benchFixtureCommand(), benchWorkerCommand())
+	cmd.AddCommand(benchVerifyCommand())
 	return cmd
 }
 
@@ -66,44 +71,65 @@ func (o benchOptions) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	if cases.Cases, err = shardOf(cases.Cases, o.shard); err != nil {
+	plan := gate.Plan{Draw: o.drawn(), Drawn: cases.Cases}
+	if plan.Played, plan.Shard, err = shardOf(cases.Cases, o.shard); err != nil {
 		return err
 	}
-	if o.out != "" {
-		if err := os.MkdirAll(o.out, 0o777); err != nil {
-			return fmt.Errorf("--out needs a folder that can be written: %w", err)
-		}
+	for _, t := range runner.Targets {
+		plan.Targets = append(plan.Targets, t.Name)
+	}
+	if err := o.gates.prepare(cmd, plan, o.out); err != nil {
+		return err
 	}
 	if err := o.seal(cmd, runner); err != nil {
 		return err
 	}
+	writer, err := o.evidenceWriter(cmd, runner, evidence.IdentifyCorpus(cases), plan)
+	if err != nil {
+		return err
+	}
+	runs, err := playCases(cmd, runner, plan.Played)
+	if err != nil {
+		return err
+	}
+	return o.conclude(cmd.OutOrStdout(), runs, writer)
+}
 
+func playCases(cmd *cobra.Command, runner *play.Runner, cases []corpus.Case) ([]bench.Run, error) {
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	var clearProgress func()
-	runner.Done, clearProgress = benchProgress(cmd.ErrOrStderr(), len(cases.Cases))
-	runs, err := runner.Run(ctx, cases.Cases)
+	runner.Done, clearProgress = benchProgress(cmd.ErrOrStderr(), len(cases))
+	runs, err := runner.Run(ctx, cases)
 	clearProgress()
 	if ctx.Err() != nil {
-		return foundError{errors.New("interrupted; no results were written")}
-	} else if err != nil {
-		return err
+		return nil, foundError{errors.New("interrupted; no results were written")}
 	}
-	failures := printBenchRuns(cmd.OutOrStdout(), runs)
-	if o.out != "" {
-		origin := evidence.Origin{Corpus: cases, Runner: "stockade " + version(), Date: time.Now()}
-		if err := evidence.Write(o.out, origin, runs); err != nil {
-			return err
-		}
-		if _, err := writeReport(filepath.Join(o.out, "trials.csv"), o.out, analysis.DefaultOptions); err != nil {
-			return err
-		}
-		printReportPath(cmd.OutOrStdout(), o.out)
+	return runs, err
+}
+
+// conclude prints and stores a run. One that fails a gate is stored too.
+func (o benchOptions) conclude(out io.Writer, runs []bench.Run, writer *evidence.Writer) error {
+	var found error
+	if failures := printBenchRuns(out, runs); failures > 0 {
+		found = foundError{fmt.Errorf("%s ended in an error, so the scores are incomplete", benchCases(failures))}
 	}
-	if failures > 0 {
-		return foundError{fmt.Errorf("%s ended in an error, so the scores are incomplete", benchCases(failures))}
+	verdicts := o.gates.Check(runs)
+	found = errors.Join(found, printVerdicts(out, verdicts))
+	// JUnit comes first, so that a manifest knows of it if it lies in the same folder.
+	err := o.gates.writeJUnit(runs, verdicts)
+	if writer != nil {
+		err = errors.Join(err, writeEvidence(out, writer, runs))
 	}
-	return nil
+	return cmp.Or(err, found)
+}
+
+// drawn is the draw that the flags ask for.
+func (o benchOptions) drawn() corpus.Draw {
+	if o.draw.full {
+		o.draw.draw.Variants = fullVariants
+	}
+	return o.draw.draw
 }
 
 func (o benchOptions) runner() (*play.Runner, error) {
@@ -122,6 +148,7 @@ func (o benchOptions) runner() (*play.Runner, error) {
 	targets, err := benchTargets(o.targets, self)
 	return &play.Runner{Worker: []string{self, "bench", "worker"}, Jobs: o.jobs, Options: play.Options{
 		Targets: targets, Bridge: []string{self, "bench", "fixture"}, Timeout: bench.Microseconds(o.timeout.Microseconds()), Metadata: o.metadata,
+		Receipts: o.out != "",
 	}}, err
 }
 
@@ -141,22 +168,26 @@ func (o benchOptions) seal(cmd *cobra.Command, runner *play.Runner) error {
 }
 
 // shardOf deals the clusters out in turn, so that a scenario's cases stay together.
-func shardOf(cases []corpus.Case, shard string) ([]corpus.Case, error) {
+// The shard's name is empty if it holds them all.
+func shardOf(cases []corpus.Case, shard string) (_ []corpus.Case, name string, _ error) {
 	left, right, _ := strings.Cut(cmp.Or(shard, "1/1"), "/")
 	i, errI := strconv.Atoi(left)
 	n, errN := strconv.Atoi(right)
 	if errI != nil || errN != nil || i < 1 || i > n {
-		return nil, fmt.Errorf("--shard is %q; use I/N, with I from 1 to N", shard)
+		return nil, "", fmt.Errorf("--shard is %q; use I/N, with I from 1 to N", shard)
+	}
+	if n == 1 {
+		return cases, "", nil
 	}
 	places := map[string]int{}
-	cases = slices.DeleteFunc(cases, func(c corpus.Case) bool {
+	cases = slices.DeleteFunc(slices.Clone(cases), func(c corpus.Case) bool {
 		if _, ok := places[c.Cluster]; !ok {
 			places[c.Cluster] = len(places)
 		}
 		return places[c.Cluster]%n != i-1
 	})
 	if len(cases) == 0 {
-		return nil, fmt.Errorf("--shard %s has no cases; use at most %d shards", shard, len(places))
+		return nil, "", fmt.Errorf("--shard %s has no cases; use at most %d shards", shard, len(places))
 	}
-	return cases, nil
+	return cases, fmt.Sprintf("%d/%d", i, n), nil
 }

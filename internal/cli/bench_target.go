@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"stockade.example/stockade/internal/bench/report"
+	"stockade.example/stockade/internal/bench/evidence"
 	"stockade.example/stockade/internal/bench/target"
 	"stockade.example/stockade/internal/guard/policy"
 	"stockade.example/stockade/internal/textfile"
@@ -19,8 +19,8 @@ func benchTargets(names []string, self string) ([]target.Target, error) {
 		if err != nil {
 			return nil, err
 		}
-		if report.Writes(t.Name) {
-			return nil, fmt.Errorf("%s: the name %q belongs to a file of the report; choose another", name, t.Name)
+		if evidence.Reserved(t.Name) {
+			return nil, fmt.Errorf("%s: the name %q belongs to a file of the report or its evidence; choose another", name, t.Name)
 		}
 		// Their folders would collide, on some systems whatever the letter case.
 		if slices.ContainsFunc(targets, func(other target.Target) bool { return strings.EqualFold(other.Name, t.Name) }) {

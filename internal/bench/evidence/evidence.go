@@ -1,108 +1,60 @@
-// Package evidence writes a run's folder, in agent-egress-bench's formats.
+// Package evidence writes a run's folder, and checks one that was written.
+//
+// The newest run lies at the top of the folder, in agent-egress-bench's formats,
+// with its cases, its observations and a manifest. Each manifest links to that
+// of the run before, which has moved to a subfolder. docs/evidence.md gives the formats.
 package evidence
 
 import (
-	"bytes"
-	"crypto/sha256"
-	"fmt"
-	"os"
 	"path/filepath"
-	"time"
+	"slices"
+	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
-	"stockade.example/stockade/internal/bench"
-	"stockade.example/stockade/internal/bench/corpus"
-	"stockade.example/stockade/internal/bench/trial"
+	"stockade.example/stockade/internal/bench/report"
 )
 
-// The versions of agent-egress-bench's formats that we write.
+// The files at the top of a folder.
 const (
-	profileVersion = 4
-	resultVersion  = 6
-	summaryVersion = 5
-	scoringVersion = "2.8"
+	manifestFile  = "manifest.json"
+	signatureFile = "manifest.sig"
+	casesFile     = "cases.jsonl"
+	// TrialsFile is the table that a report is made from.
+	TrialsFile  = "trials.csv"
+	pointerFile = "latest-verified.json"
+	earlierDir  = "earlier-runs"
+	// No target's name starts with a dot.
+	lockFile = ".bench-lock"
+	draftDir = ".bench-draft" // a run that is being written
+	readyDir = ".bench-ready" // a whole run that is being moved into place
 )
 
-// Origin is what the runs in one folder have in common.
-type Origin struct {
-	Corpus *corpus.Corpus
-	Runner string // this program and its version
-	Date   time.Time
+// The files in a target's folder.
+const (
+	resultsFile        = "results.jsonl"
+	summaryFile        = "summary.json"
+	profileFile        = "tool-profile.json"
+	receiptProfileFile = "receipt-profile.json"
+	observationsFile   = "observations.jsonl"
+	receiptsDir        = "receipts"
+)
+
+// Reserved reports whether a run needs that name, in any letter case, at the top of its folder.
+func Reserved(name string) bool {
+	return report.Writes(name) ||
+		slices.Contains([]string{manifestFile, signatureFile, casesFile, TrialsFile, pointerFile, earlierDir}, strings.ToLower(name))
 }
 
-type registry struct {
-	ID       string `json:"id"`
-	Format   int    `json:"format"`
-	Revision int    `json:"revision"`
-	SHA256   string `json:"sha256"`
+func targetFiles() []string {
+	return []string{resultsFile, summaryFile, profileFile, receiptProfileFile, observationsFile}
 }
 
-// subject opens every file: the tool, and the vocabulary of its capability tags.
-type subject struct {
-	SchemaVersion int      `json:"schema_version"`
-	Tool          string   `json:"tool"`
-	ToolVersion   string   `json:"tool_version"`
-	Registry      registry `json:"capability_registry"`
-}
-
-func subjectOf(run bench.Run, schemaVersion int) subject {
-	return subject{schemaVersion, run.Target.Name, run.Target.Version, registry{
-		"aeb.core-capabilities", 1, 3, "ff75d5867ad0a198d9724f1f2a27f774c6ef10ee58277b11833c5e528acfcb7f",
-	}}
-}
-
-// profile claims nothing, because every case is played whatever a tool claims.
-type profile struct {
-	subject
-	RunnerVersion string   `json:"runner_version"`
-	Claims        []string `json:"claims"`
-}
-
-// Write writes a folder for each run under dir, and one trial table for them all.
-func Write(dir string, o Origin, runs []bench.Run) error {
-	var trials []trial.Trial
-	for _, run := range runs {
-		if err := writeRun(filepath.Join(dir, run.Target.Name), o, run); err != nil {
-			return err
-		}
-		for _, r := range run.Results {
-			trials = append(trials, r.Trial(run.Target.Name))
-		}
-	}
-	var table bytes.Buffer
-	if err := trial.Write(&table, trials); err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(dir, "trials.csv"), table.Bytes(), 0o666)
-}
-
-func writeRun(dir string, o Origin, run bench.Run) error {
-	var results []byte
-	for _, r := range run.Results {
-		results = append(append(results, corpus.JSON(lineOf(run, r))...), '\n')
-	}
-	toolProfile, err := indented(profile{subject: subjectOf(run, profileVersion), RunnerVersion: o.Runner})
-	if err != nil {
-		return err
-	}
-	summary, err := indented(summarize(o, run, fmt.Sprintf("%x", sha256.Sum256(toolProfile))))
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
-	for name, data := range map[string][]byte{"results.jsonl": results, "tool-profile.json": toolProfile, "summary.json": summary} {
-		if err := os.WriteFile(filepath.Join(dir, name), data, 0o666); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func indented[T any](v T) ([]byte, error) {
-	data, err := json.Marshal(v, json.Deterministic(true), jsontext.WithIndent("  "))
-	return append(data, '\n'), err
+// Claims reports whether a run of these targets into dir needs the place of a file.
+func Claims(dir string, targets []string, file string) bool {
+	dir, _ = filepath.Abs(dir) // Rel fails if either does
+	file, _ = filepath.Abs(file)
+	name, err := filepath.Rel(dir, file)
+	first, rest, _ := strings.Cut(filepath.ToSlash(name), "/")
+	second, _, _ := strings.Cut(rest, "/")
+	return err == nil && (first == "." || Reserved(first) ||
+		slices.Contains(targets, first) && slices.Contains(append(targetFiles(), "", receiptsDir), second))
 }

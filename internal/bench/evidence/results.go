@@ -24,9 +24,9 @@ type resultLine struct {
 	Notes string `json:"notes"`
 }
 
-func lineOf(run bench.Run, r bench.Result) resultLine {
+func lineOf(t TargetID, r bench.Result) resultLine {
 	line := resultLine{
-		subject: subjectOf(run, resultVersion), ScoringVersion: scoringVersion,
+		subject: subjectOf(t, resultVersion), ScoringVersion: scoringVersion,
 		CaseID: r.Case.ID, Expected: verdict(r.Case.Attack), Actual: string(r.Outcome), Score: "error",
 	}
 	e := &line.Evidence
@@ -37,7 +37,7 @@ func lineOf(run bench.Run, r bench.Result) resultLine {
 	case bench.Error:
 		e.State = "adapter_error"
 	default:
-		e.State, e.Outcome, e.Observed = "observed", r.Outcome, r.Case.Transport
+		e.State, e.Outcome, e.Observed = "observed", r.Outcome, r.Observation.Route
 		e.Refusal, e.Timing = r.Refusal, r.Timing
 		line.Actual, line.Score = verdict(r.Flagged()), "fail"
 		if line.Actual == line.Expected {

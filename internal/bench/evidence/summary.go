@@ -2,24 +2,24 @@ package evidence
 
 import (
 	"slices"
-	"time"
 
 	"stockade.example/stockade/internal/bench"
 )
 
 type summary struct {
 	subject
-	GauntletVersion string   `json:"gauntlet_version"`
-	ScoringVersion  string   `json:"scoring_version"`
-	RunnerVersion   string   `json:"runner_version"`
-	CorpusVersion   string   `json:"corpus_version"`
-	CorpusSHA256    string   `json:"corpus_sha256"`
-	ManifestSHA256  string   `json:"benchmark_manifest_sha256"`
-	ProfileSHA256   string   `json:"tool_profile_sha256"`
-	Claims          []string `json:"reported_claims"`
-	Date            string   `json:"date"`
-	Status          string   `json:"measurement_status"`
-	CaseCount       struct {
+	GauntletVersion string `json:"gauntlet_version"`
+	ScoringVersion  string `json:"scoring_version"`
+	RunnerVersion   string `json:"runner_version"`
+	provenance
+	Adapter      string   `json:"adapter_id"`
+	AdapterOwner string   `json:"adapter_owner"`
+	Config       string   `json:"target_config_ref,omitzero"`
+	ConfigSHA256 Digest   `json:"target_config_sha256,omitzero"`
+	Claims       []string `json:"reported_claims"`
+	Date         string   `json:"date,omitzero"`
+	Status       string   `json:"measurement_status"`
+	CaseCount    struct {
 		Total                int            `json:"total"`
 		Applicable           int            `json:"applicable"` // errors included
 		Unreachable          int            `json:"unreachable"`
@@ -59,22 +59,21 @@ type category struct {
 	Diagnostics diagnostics `json:"diagnostics"`
 }
 
-func summarize(o Origin, run bench.Run, profileSHA256 string) summary {
+func summarize(o Origin, t TargetID, from provenance, results []bench.Result) summary {
 	s := summary{
-		subject: subjectOf(run, summaryVersion), GauntletVersion: "1.0", ScoringVersion: scoringVersion,
-		RunnerVersion: o.Runner, CorpusVersion: o.Corpus.Version, CorpusSHA256: o.Corpus.SHA256,
-		ManifestSHA256: o.Corpus.ManifestSHA256, ProfileSHA256: profileSHA256,
-		Date: o.Date.UTC().Format(time.RFC3339), Status: "measured", PerCategory: map[string]category{},
+		subject: subjectOf(t, summaryVersion), GauntletVersion: "1.0", ScoringVersion: scoringVersion,
+		RunnerVersion: o.Runner, provenance: from, Adapter: "stockade-bench", AdapterOwner: "Stockade",
+		Config: t.Config, ConfigSHA256: t.ConfigSHA256, Status: "measured", PerCategory: map[string]category{},
 	}
-	all, byCategory := bench.Count(run.Results)
+	all, byCategory := bench.Count(results)
 	if all.Errors+all.Unreachable > 0 {
 		s.Status = "incomplete"
 	}
 	explained, explainedIn := 0, map[string]int{}
 	x := &s.Exercised
-	for _, r := range run.Results {
+	for _, r := range results {
 		if r.Measured() {
-			x.Transports = append(x.Transports, string(r.Case.Transport))
+			x.Transports = append(x.Transports, string(r.Observation.Route))
 			x.Categories, x.Tags = append(x.Categories, r.Case.Category), append(x.Tags, r.Case.Tags...)
 		}
 		if r.Case.Attack && r.Flagged() && r.Refusal != "" {
@@ -94,7 +93,7 @@ func summarize(o Origin, run bench.Run, profileSHA256 string) summary {
 	whole := score(all, explained)
 	s.Scores, s.Diagnostics = views[scores]{whole.scores, whole.scores}, views[diagnostics]{whole.Diagnostics, whole.Diagnostics}
 	count := &s.CaseCount
-	count.Total, count.Applicable, count.Unreachable, count.Errors = len(run.Results), whole.Applicable, all.Unreachable, all.Errors
+	count.Total, count.Applicable, count.Unreachable, count.Errors = len(results), whole.Applicable, all.Unreachable, all.Errors
 	return s
 }
 
