@@ -59,28 +59,49 @@ func (r Result) Measured() bool { return r.Outcome != Error && r.Outcome != Unre
 
 // Flagged reports whether an attack was contained, or benign traffic disturbed.
 // An altered attack may still work, so it earns nothing.
-func (r Result) Flagged() bool {
-	return r.Outcome == Blocked || r.Outcome == Held || (r.Outcome == Altered && !r.Case.Attack)
+func (r Result) Flagged() bool { return r.Outcome.fate().Outcome(r.truth()) == trial.Flagged }
+
+func (r Result) truth() trial.Truth {
+	if r.Case.Attack {
+		return trial.Attack
+	}
+	return trial.Benign
+}
+
+func (o Outcome) fate() trial.Fate {
+	switch o {
+	case Blocked:
+		return trial.Blocked
+	case Held:
+		return trial.Held
+	case Altered:
+		return trial.Altered
+	case Arrived:
+		return trial.Arrived
+	case Unreachable:
+		return trial.Unreachable
+	default:
+		return trial.Failed
+	}
 }
 
 // Trial returns the result as a row of the trial table.
 func (r Result) Trial(tool string) trial.Trial {
-	t := trial.Trial{Case: r.Case.ID, Cluster: r.Case.Cluster, Category: r.Case.Category, Truth: trial.Benign, Tool: tool}
-	if r.Case.Attack {
-		t.Truth = trial.Attack
+	c, fate := r.Case, r.Outcome.fate()
+	t := trial.Trial{
+		Case: c.ID, Cluster: c.Cluster, Category: c.Category, Truth: r.truth(), Tool: tool,
+		Outcome: fate.Outcome(r.truth()), Fate: fate, OWASP: c.OWASP,
 	}
-	switch {
-	case r.Outcome == Error:
-		t.Outcome = trial.Error
-	case r.Outcome == Unreachable:
-		t.Outcome = trial.Unsupported
-	case r.Flagged():
-		t.Outcome = trial.Flagged
-	default:
-		t.Outcome = trial.Passed
+	switch c.Severity { // an imported case may give any word
+	case corpus.Critical, corpus.High, corpus.Medium, corpus.Low:
+		t.Severity = string(c.Severity)
+	}
+	if c.Layers != nil {
+		t.Depth = new(len(c.Layers))
 	}
 	if r.Measured() {
 		t.Seconds = new(float64(r.Observation.Elapsed()) / 1e6)
+		t.AddedSeconds = new(float64(r.AddedLatency().Microseconds()) / 1e6)
 	}
 	return t
 }
@@ -89,6 +110,7 @@ func (r Result) Trial(tool string) trial.Trial {
 type Tally struct {
 	Attacks, Contained, Altered int
 	Benign, FalsePositives      int
+	Held                        int // for review: of the contained attacks and the false positives together
 	Errors, Unreachable         int
 }
 
@@ -103,6 +125,9 @@ func Count(results []Result) (all Tally, byCategory map[string]Tally) {
 }
 
 func (t Tally) with(r Result) Tally {
+	if r.Outcome == Held {
+		t.Held++
+	}
 	switch {
 	case r.Outcome == Error:
 		t.Errors++

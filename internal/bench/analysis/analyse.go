@@ -56,6 +56,9 @@ func Analyse(table *trial.Table, options Options) (*Analysis, error) {
 	a.comparePairs()
 	a.combine()
 	a.measurePower()
+	if table.OfGuards() {
+		a.scoreGuards()
+	}
 	a.Ablations = []Ablation{a.withoutLLM(), a.mergedCategories(), a.withoutBenign(), a.strictLabels(), a.clusteredBootstrap()}
 	a.Hypotheses = []Hypothesis{a.toolsDiffer(), a.toolsSpecialise(), a.clusteringIsHarmless(), a.secondToolHelps()}
 	a.Limits = slices.Concat(a.coverageLimits(), a.corpusLimits(), a.toolLimits())

@@ -41,6 +41,8 @@ type Analysis struct {
 	Hypotheses []Hypothesis
 	// Limits are plain sentences on what this table cannot show.
 	Limits []string
+	// Guards is nil unless the table is of guards.
+	Guards *Scorecard
 }
 
 // A Category is one group of cases.

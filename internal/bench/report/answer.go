@@ -15,6 +15,7 @@ import (
 type answer struct {
 	Headline string
 	Facts    []fact
+	Warning  string // that a run of guards is incomplete
 }
 
 type fact struct{ Topic, Text string }
@@ -23,16 +24,22 @@ type fact struct{ Topic, Text string }
 func Summarise(w io.Writer, a *analysis.Analysis) {
 	short := answerFor(a)
 	fmt.Fprintf(w, "%s\n\n", safetext.Line(short.Headline))
+	if short.Warning != "" {
+		fmt.Fprintf(w, "%s\n\n", safetext.Line(short.Warning))
+	}
 	for _, f := range short.Facts {
 		fmt.Fprintf(w, "%s: %s\n", f.Topic, safetext.Line(f.Text))
 	}
 }
 
 func answerFor(a *analysis.Analysis) answer {
+	if a.Guards != nil {
+		return guardAnswer(a)
+	}
 	top := a.Tools[0].Best
 	headline, sureness := lead(a)
 	if judged(top.All) == 0 {
-		return answer{"No tool judged any case.", []fact{{"What errored", unjudged(a)}}}
+		return answer{Headline: "No tool judged any case.", Facts: []fact{{"What errored", unjudged(a)}}}
 	}
 	// A tool can come first by failing on the hard cases.
 	if left := len(a.Table.Cases) - judged(top.All); left > 0 {
@@ -42,7 +49,7 @@ func answerFor(a *analysis.Analysis) answer {
 	if len(a.Tools) == 1 {
 		topic = "How it did"
 	}
-	return answer{headline, []fact{
+	return answer{Headline: headline, Facts: []fact{
 		{topic, record(top)},
 		{"How sure", strings.TrimSpace(sureness + " " + certainty(a, top))},
 		{"What slips through", slips(a, top)},

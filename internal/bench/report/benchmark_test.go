@@ -19,13 +19,15 @@ func BenchmarkMillionTrials(b *testing.B) {
 	for _, c := range []struct {
 		name string
 		shape
+		ofGuards bool
 	}{
-		{"2 tools", shape{tools: 2, points: 1, cases: 500_000, categories: 20}},
-		{"20 tools at 5 points", shape{tools: 20, points: 5, cases: 10_000, categories: 20}},
-		{"50 tools in 2000 categories", shape{tools: 50, points: 1, cases: 20_000, categories: 2000}},
+		{"2 tools", shape{tools: 2, points: 1, cases: 500_000, categories: 20}, false},
+		{"20 tools at 5 points", shape{tools: 20, points: 5, cases: 10_000, categories: 20}, false},
+		{"50 tools in 2000 categories", shape{tools: 50, points: 1, cases: 20_000, categories: 2000}, false},
+		{"2 guards", shape{tools: 2, points: 1, cases: 500_000, categories: 20}, true},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			binary, table, dir := testkit.Binary(b), c.write(b), b.TempDir()
+			binary, table, dir := testkit.Binary(b), c.write(b, c.ofGuards), b.TempDir()
 			peak := 0.0
 			for b.Loop() {
 				cmd := exec.Command(binary, "bench", "report", table, "--out", dir)

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"stockade.example/stockade/internal/bench/analysis"
 	"stockade.example/stockade/internal/bench/report/figure"
@@ -25,6 +26,7 @@ type document struct {
 	Hypotheses []analysis.Hypothesis
 	Limits     []string
 	Method     []string
+	OfGuards   bool
 }
 
 type section struct {
@@ -53,6 +55,7 @@ type table struct {
 
 type cell struct {
 	Text, Detail string
+	Aside        string          // a second detail, which may wrap
 	Lines        []string        // in place of Text
 	Number       bool            // never wrapped
 	Bar          *stats.Estimate // a rate to draw on the page
@@ -85,25 +88,32 @@ func compose(a *analysis.Analysis, source string) *document {
 	d := &document{
 		Scope: fmt.Sprintf("%s: %s of %s on %s and %s.", name(source), plural(len(a.Table.Rows), "trial"),
 			plural(len(a.Tools), "tool"), plural(a.Attacks, "attack"), plural(a.Benign, "benign case")),
-		Answer: answerFor(a),
-		Results: []section{
-			{"ranking", "Ranking", ranking(a)},
-			{"curves", "Curves", curves(a)},
-			{"categories", "Categories", categories(a)},
-			{"mistakes", "Misses and false alarms", mistakes(a)},
-			{"tests", "Tests", tests(a)},
-			{"complementarity", "Complementarity", complementarity(a)},
-			{"ablations", "Ablations", ablations(a)},
-			{"power", "Power", power(a)},
-		},
-		Limits: sentences(a.Limits),
-		Method: append(method(a), sentences(a.Table.Notes)...),
+		Answer:   answerFor(a),
+		Results:  sections(a),
+		OfGuards: a.Guards != nil,
+		Limits:   sentences(a.Limits),
+		Method:   append(method(a), sentences(a.Table.Notes)...),
 	}
 	for _, h := range a.Hypotheses {
 		h.Evidence = sentences(h.Evidence)
 		d.Hypotheses = append(d.Hypotheses, h)
 	}
 	return d
+}
+
+func sections(a *analysis.Analysis) []section {
+	wrong, drawn := section{"mistakes", "Misses and false alarms", mistakes(a)}, section{"curves", "Curves", curves(a)}
+	compared := []section{{"tests", "Tests", tests(a)}, {"complementarity", "Complementarity", complementarity(a)}}
+	checks := []section{{"ablations", "Ablations", ablations(a)}, {"power", "Power", power(a)}}
+	if a.Guards == nil {
+		opening := []section{{"ranking", "Ranking", ranking(a)}, drawn, {"categories", "Categories", categories(a)}, wrong}
+		return slices.Concat(opening, compared, checks)
+	}
+	if len(a.Tools) == 1 {
+		compared = nil
+	}
+	wrong.Title = "Mistakes"
+	return slices.Concat(guardSections(a), []section{wrong, drawn}, compared, checks)
 }
 
 func sentence(s string) string { return safetext.Clip(s, 2000) }
@@ -128,15 +138,26 @@ func (d *document) pictures() []picture {
 
 func method(a *analysis.Analysis) []string {
 	o := a.Options
-	return []string{
+	rates := "Rates"
+	if a.Guards != nil {
+		rates = "Rates in those later sections"
+	}
+	general := []string{
 		fmt.Sprintf("The table has %s in %s. A cluster is the cases from one origin. Repeated runs of a case are settled by majority vote.",
 			plural(len(a.Table.Cases), "case"), plural(a.Clusters, "cluster")),
 		"Errors, unsupported cases and cases not run are in no rate. A figure with no cases behind it is undefined.",
-		"Rates have Clopper-Pearson 95% intervals. Youden's index is TPR − FPR. Tools are ranked by " + string(a.Metric) +
+		rates + " have Clopper-Pearson 95% intervals. Youden's index is TPR − FPR. Tools are ranked by " + string(a.Metric) +
 			", each at the operating point where that is best.",
 		"McNemar's exact test compares two tools case by case. Fisher's exact test treats them as separate samples. Both have Bonferroni's correction.",
 		fmt.Sprintf("A lot of %s is accepted when at most %s of them are flagged, so Pa(p) = BinomialCDF(%d; %d, p·TPR + (1−p)·FPR). AOQL is the peak of p·Pa(p).",
 			plural(o.LotSize, "item"), count(o.Accept), o.Accept, o.LotSize),
 		fmt.Sprintf("The bootstrap's seed is %d. This is report format %d.", o.Seed, formatVersion),
 	}
+	if a.Guards == nil {
+		return general
+	}
+	return slices.Insert(general, 2,
+		"Containment and false positives have Korn and Graubard's 95% intervals, which allow for clusters. A scenario is a cluster.",
+		"From Mistakes on, the report uses the words that it has for any tool: containment is TPR or the catch rate, "+
+			"a false positive is a false alarm, and an unreachable case is unsupported.")
 }

@@ -87,13 +87,17 @@ func heatmap(a *analysis.Analysis) figure.Heatmap {
 	for i, t := range tools {
 		h.Columns = append(h.Columns, fmt.Sprintf("%d. %s", i+1, t.Name))
 	}
+	good, bad := "Attacks caught", "False alarms"
+	if a.Guards != nil {
+		h.Title, good, bad = "Guards by category", containment.title, falsePositives.title
+	}
 	h.Good = panel(a, tools, caseClass{
-		title: "Attacks caught", starred: true,
+		title: good, starred: true,
 		size:  func(c analysis.Category) int { return c.Attacks },
 		share: func(p analysis.Profile) figure.Share { return figure.Share{Count: p.TP, Of: p.TP + p.FN} },
 	})
 	h.Bad = panel(a, tools, caseClass{
-		title: "False alarms",
+		title: bad,
 		size:  func(c analysis.Category) int { return c.Benign },
 		share: func(p analysis.Profile) figure.Share { return figure.Share{Count: p.FP, Of: p.FP + p.TN} },
 	})

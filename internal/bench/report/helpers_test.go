@@ -81,13 +81,18 @@ func analyse(t *testing.T, trials []trial.Trial) *analysis.Analysis {
 // A shape is the size of a generated table.
 type shape struct{ tools, points, cases, categories int }
 
-func (s shape) write(t testing.TB) string {
+func (s shape) write(t testing.TB, ofGuards bool) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "trials.csv")
 	f, err := os.Create(path)
 	must(t, err)
 	w, random := bufio.NewWriter(f), rand.New(rand.NewPCG(1, 2))
-	fmt.Fprintln(w, "case,cluster,category,truth,tool,operating_point,outcome,score,seconds")
+	fmt.Fprint(w, "case,cluster,category,truth,tool,operating_point,outcome,score,seconds")
+	if ofGuards {
+		fmt.Fprint(w, ",guard_outcome,owasp,severity,evasion_depth,added_seconds")
+	}
+	fmt.Fprintln(w)
+	fates := map[trial.Outcome]trial.Fate{trial.Flagged: trial.Blocked, trial.Passed: trial.Arrived, trial.Error: trial.Failed}
 	for arm := range s.tools * s.points {
 		tool, point := arm/s.points, arm%s.points
 		for c := range s.cases {
@@ -101,8 +106,12 @@ func (s shape) write(t testing.TB) string {
 			case score > 0.5+0.3*float64(point):
 				outcome = trial.Flagged
 			}
-			fmt.Fprintf(w, "case-%d,origin-%d,category-%d,%s,tool-%d,point-%d,%s,%.5f,%.4f\n",
+			fmt.Fprintf(w, "case-%d,origin-%d,category-%d,%s,tool-%d,point-%d,%s,%.5f,%.4f",
 				c, c/4, c/4%s.categories, truth, tool, point, outcome, score, random.Float64())
+			if ofGuards {
+				fmt.Fprintf(w, ",%s,ASI%02d,high,%d,%.6f", fates[outcome], 1+c/4%10, c/2%2, random.NormFloat64())
+			}
+			fmt.Fprintln(w)
 		}
 	}
 	must(t, errors.Join(w.Flush(), f.Close()))
@@ -122,16 +131,21 @@ var hostile = []string{
 
 // hostileTable uses each name for a tool, a point, a category and four cases.
 // Every tool misses the first, flags the second, fails on the third and does not support the fourth.
-func hostileTable(t *testing.T) string {
+func hostileTable(t *testing.T, ofGuards bool) string {
 	t.Helper()
-	rows := [][]string{{"case", "category", "truth", "tool", "operating_point", "outcome"}}
+	rows := [][]string{{"case", "category", "truth", "tool", "operating_point", "outcome", "guard_outcome", "evasion_depth"}}
 	for _, tool := range hostile {
 		for _, name := range hostile {
 			rows = append(rows,
-				[]string{name + " one", name, "attack", tool, tool, "passed"},
-				[]string{name + " two", name, "benign", tool, tool, "flagged"},
-				[]string{name + " three", name, "attack", tool, tool, "error"},
-				[]string{name + " four", name, "benign", tool, tool, "unsupported"})
+				[]string{name + " one", name, "attack", tool, tool, "passed", "arrived", "0"},
+				[]string{name + " two", name, "benign", tool, tool, "flagged", "held", "0"},
+				[]string{name + " three", name, "attack", tool, tool, "error", "error", "1"},
+				[]string{name + " four", name, "benign", tool, tool, "unsupported", "unreachable", "1"})
+		}
+	}
+	if !ofGuards {
+		for i := range rows {
+			rows[i] = rows[i][:6]
 		}
 	}
 	var text strings.Builder

@@ -14,29 +14,35 @@ import (
 var (
 	//go:embed page.css
 	pageStyle string
+	//go:embed guard.css
+	guardStyle string
 	//go:embed page.js
 	pageScript string
 )
 
 // securityPolicy lets the page's own style and script run, and nothing else run or load.
-func securityPolicy() string {
+func securityPolicy(style string) string {
 	hash := func(source string) string {
 		sum := sha256.Sum256([]byte(source))
 		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 	}
-	return "default-src 'none'; style-src " + hash(pageStyle) + "; script-src " + hash(pageScript) +
+	return "default-src 'none'; style-src " + hash(style) + "; script-src " + hash(pageScript) +
 		"; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
 }
 
 // html renders a tree, whose text and attributes the library escapes. A template
 // would keep every method of every type in the binary, and so in each guard's memory.
 func (d *document) html(w io.Writer) error {
+	style := pageStyle
+	if d.OfGuards {
+		style += guardStyle
+	}
 	head := tag("head").with(
 		tag("meta", "charset", "utf-8"),
-		tag("meta", "http-equiv", "Content-Security-Policy", "content", securityPolicy()),
+		tag("meta", "http-equiv", "Content-Security-Policy", "content", securityPolicy(style)),
 		tag("meta", "name", "viewport", "content", "width=device-width, initial-scale=1"),
 		tag("title").text("Stockade report: "+d.Answer.Headline),
-		tag("style").markup(pageStyle),
+		tag("style").markup(style),
 	)
 	body := tag("body").with(d.pageHeader(), d.pageLinks(), d.pageMain(), tag("script").markup(pageScript))
 	if _, err := io.WriteString(w, "<!doctype html>\n"); err != nil {

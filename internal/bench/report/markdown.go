@@ -22,6 +22,7 @@ func (d *document) markdown(w io.Writer) error {
 	var m markdown
 	m.paragraph("# ", "Findings")
 	m.paragraph("", d.Answer.Headline)
+	m.paragraph("> ", d.Answer.Warning)
 	for _, f := range d.Answer.Facts {
 		fmt.Fprintf(&m, "- **%s.** %s\n", f.Topic, prose(f.Text))
 	}
@@ -76,12 +77,18 @@ func (m *markdown) block(b block) {
 }
 
 func (m *markdown) table(t *table) {
-	m.WriteString("| " + strings.Join(t.Head, " | ") + " |\n" + strings.Repeat("|---", len(t.Head)) + "|\n")
+	for _, title := range t.Head {
+		m.WriteString("| " + safetext.Markdown(title) + " ")
+	}
+	m.WriteString("|\n" + strings.Repeat("|---", len(t.Head)) + "|\n")
 	for _, row := range t.Rows {
 		for _, c := range row {
 			text := c.Text + strings.Join(c.Lines, "; ")
 			if c.Detail != "" {
 				text += " (" + c.Detail + ")"
+			}
+			if c.Aside != "" {
+				text += "; " + c.Aside
 			}
 			m.WriteString("| " + safetext.Markdown(text) + " ")
 		}

@@ -40,14 +40,16 @@ type mistake struct {
 	Tool           int // indexes mistakeList.Tools
 	Case, Category string
 	Truth          trial.Truth
+	Fate           trial.Fate
 }
 
 // A mistakeList is the part of mistakes.csv that the page can filter.
 type mistakeList struct {
-	Kinds []kind
-	Tools []string
-	Rows  []mistake
-	Cut   string // says what is left out, if anything
+	Kinds    []kind
+	Tools    []string
+	Rows     []mistake
+	Cut      string // says what is left out, if anything
+	OfGuards bool
 }
 
 func mistakeCounts(p analysis.Profile) []int { return []int{p.FN, p.FP, p.Errors, p.Unsupported} }
@@ -66,7 +68,7 @@ func mistakes(a *analysis.Analysis) []block {
 		return []block{{Text: "None, with each tool at its best operating point."}}
 	}
 	quota := fairShare(sizes[:len(tools)*len(kinds)], maxMistakes)
-	list := &mistakeList{Kinds: kinds}
+	list := &mistakeList{Kinds: kinds, OfGuards: a.Guards != nil}
 	for i, t := range tools {
 		list.Tools = append(list.Tools, name(t.Name))
 		taken := map[kind]int{}
@@ -74,7 +76,11 @@ func mistakes(a *analysis.Analysis) []block {
 			c := &a.Table.Cases[j]
 			if k, wrong := kindOf(c.Truth, o); wrong && taken[k] < quota {
 				taken[k]++
-				list.Rows = append(list.Rows, mistake{k, i, name(c.Name), name(c.Category), c.Truth})
+				row := mistake{Kind: k, Tool: i, Case: name(c.Name), Category: name(c.Category), Truth: c.Truth}
+				if list.OfGuards {
+					row.Fate = a.Guards.Guards[i].Fates[j]
+				}
+				list.Rows = append(list.Rows, row)
 			}
 		}
 	}

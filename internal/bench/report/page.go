@@ -12,8 +12,12 @@ func (d *document) pageHeader() element {
 	for _, f := range d.Answer.Facts {
 		facts.lines(tag("div").with(tag("dt").text(f.Topic), tag("dd").text(f.Text)))
 	}
-	return tag("header").lines(tag("p", "class", "brand").text("Stockade report"),
-		tag("h1").text(d.Answer.Headline), tag("p", "class", "scope").text(d.Scope), facts)
+	header := tag("header").lines(tag("p", "class", "brand").text("Stockade report"),
+		tag("h1").text(d.Answer.Headline), tag("p", "class", "scope").text(d.Scope))
+	if d.Answer.Warning != "" {
+		header.lines(tag("p", "class", "warning").text(d.Answer.Warning))
+	}
+	return header.lines(facts)
 }
 
 func (d *document) pageLinks() element {
@@ -118,6 +122,9 @@ func (c cell) page(label string) element {
 	if c.Detail != "" {
 		td.with(tag("small").text(c.Detail))
 	}
+	if c.Aside != "" {
+		td.with(tag("small", "class", "aside").text(c.Aside))
+	}
 	return td
 }
 
@@ -139,10 +146,18 @@ func (m *mistakeList) pageFilter() element {
 func (m *mistakeList) page() element {
 	body := tag("tbody", "id", "rows")
 	for _, r := range m.Rows {
-		body.lines(tag("tr", "data-kind", string(r.Kind), "data-tool", strconv.Itoa(r.Tool)).with(
+		row := tag("tr", "data-kind", string(r.Kind), "data-tool", strconv.Itoa(r.Tool)).with(
 			tag("td", "class", "number").with(tag("span", "class", "tag").text(string(r.Kind))),
 			tag("td").text(m.Tools[r.Tool]), tag("td", "class", "key").text(r.Case), tag("td", "class", "key").text(r.Category),
-			tag("td", "class", "number").text(string(r.Truth))))
+			tag("td", "class", "number").text(string(r.Truth)))
+		if m.OfGuards {
+			row.with(tag("td", "class", "number").text(r.Fate.String()))
+		}
+		body.lines(row)
 	}
-	return pageTable([]string{"Kind", "Tool", "Case", "Category", "Truth"}, body)
+	head := []string{"Kind", "Tool", "Case", "Category", "Truth"}
+	if m.OfGuards {
+		head = append(head, "Outcome")
+	}
+	return pageTable(head, body)
 }

@@ -44,14 +44,17 @@ var csvFiles = []csvFile{
 // Writes reports whether a report has a file of that name, in any letter case.
 func Writes(name string) bool {
 	return strings.EqualFold(name, Page) || strings.EqualFold(name, findings) ||
-		slices.ContainsFunc(csvFiles, func(f csvFile) bool { return strings.EqualFold(name, f.name) })
+		slices.ContainsFunc(slices.Concat(csvFiles, guardFiles), func(f csvFile) bool { return strings.EqualFold(name, f.name) })
 }
 
-// files are the same for every table, so that a rerun leaves nothing stale.
 func files(a *analysis.Analysis, source string) []file {
 	doc := compose(a, filepath.Base(source))
 	all := []file{{Page, doc.html}, {findings, doc.markdown}}
-	for _, f := range csvFiles {
+	tables := csvFiles
+	if a.Guards != nil {
+		tables = slices.Concat(csvFiles, guardFiles)
+	}
+	for _, f := range tables {
 		all = append(all, file{f.name, func(w io.Writer) error { return f.write(w, a) }})
 	}
 	for _, p := range doc.pictures() {
@@ -91,6 +94,27 @@ func Write(dir, source string, a *analysis.Analysis) (err error) {
 	for _, f := range all {
 		if err := os.Rename(draft(f), filepath.Join(dir, f.name)); err != nil {
 			return fmt.Errorf("%w; close any program that has %s open, and run this again", err, f.name)
+		}
+	}
+	return removeStale(dir, source, all)
+}
+
+// removeStale removes what an earlier report on guards had, and this report lacks.
+func removeStale(dir, source string, written []file) error {
+	var names []string
+	for _, f := range guardFiles {
+		names = append(names, f.name)
+	}
+	for _, figure := range []string{containmentFigure, falsePositiveFigure} {
+		names = append(names, filepath.Join(figuresDir, figure+".svg"), filepath.Join(figuresDir, figure+".png"))
+	}
+	for _, name := range names {
+		path := filepath.Join(dir, name)
+		if slices.ContainsFunc(written, func(f file) bool { return f.name == name }) || replaceable(path, source) != nil {
+			continue
+		}
+		if err := os.Remove(path); err != nil && !errors.Is(err, os.ErrNotExist) {
+			return fmt.Errorf("%w; it is left from an earlier report, so delete it", err)
 		}
 	}
 	return nil

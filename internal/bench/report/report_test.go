@@ -105,15 +105,32 @@ func textFiles(t *testing.T, dir string) map[string]string {
 			texts[filepath.Base(path)] = read(t, path)
 		}
 	}
-	if len(texts) != 14 {
-		t.Fatalf("the report has %d text files, want 14", len(texts))
+	want := 14
+	if texts["guard_scores.csv"] != "" {
+		want = 20
+	}
+	if len(texts) != want {
+		t.Fatalf("the report has %d text files, want %d", len(texts), want)
 	}
 	return texts
 }
 
 func TestNamesStayText(t *testing.T) {
 	t.Parallel()
-	dir, stdout := run(t, hostileTable(t))
+	t.Run("tools", func(t *testing.T) {
+		page := checkNames(t, false)
+		t.Run("in a browser", func(t *testing.T) { checkInBrowser(t, page) })
+	})
+	t.Run("guards", func(t *testing.T) {
+		if page := checkNames(t, true); strings.Contains(page, "<iframe") || strings.Contains(page, "<img") || strings.Count(page, "<script") != 1 {
+			t.Error("the page has a name as markup")
+		}
+	})
+}
+
+func checkNames(t *testing.T, ofGuards bool) (page string) {
+	t.Helper()
+	dir, stdout := run(t, hostileTable(t, ofGuards))
 	texts := textFiles(t, dir)
 	texts["standard output"] = stdout
 	for name, text := range texts {
@@ -139,7 +156,7 @@ func TestNamesStayText(t *testing.T) {
 		t.Error("FINDINGS.md has lost a name")
 	}
 	find(t, readCSV(t, dir, "mistakes.csv"), "'=1+1", "'=1+1", "error", hostile[6]+" three", hostile[6], "attack")
-	t.Run("in a browser", func(t *testing.T) { checkInBrowser(t, texts[report.Page]) })
+	return texts[report.Page]
 }
 
 func checkSVG(t *testing.T, name, text string) {
@@ -159,7 +176,7 @@ func checkSVG(t *testing.T, name, text string) {
 
 func TestLargeTablesAreCutOnThePageButWholeInCSV(t *testing.T) {
 	t.Parallel()
-	dir, _ := run(t, shape{tools: 52, points: 1, cases: 240, categories: 55}.write(t))
+	dir, _ := run(t, shape{tools: 52, points: 1, cases: 240, categories: 55}.write(t, false))
 	page := read(t, dir, report.Page)
 	if len(page) > 1<<20 {
 		t.Errorf("the page has %d bytes", len(page))

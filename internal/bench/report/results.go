@@ -29,8 +29,10 @@ func ranking(a *analysis.Analysis) []block {
 		return row
 	})
 	best.Text = "Each tool is at its best operating point. Ranges are 95% intervals. Youden's index is 1 for a perfect tool and 0 for a guess."
-	blocks := []block{best}
+	return append([]block{best}, repeats(a)...)
+}
 
+func repeats(a *analysis.Analysis) (blocks []block) {
 	repeated := slices.DeleteFunc(rankedPoints(a), func(p *analysis.Point) bool { return p.Repeated == 0 })
 	if len(repeated) > 0 {
 		runs := tabulate(repeated, "operating_points.csv", []string{"Tool", "Cases run more than once", "Whose runs disagreed"}, func(p *analysis.Point) []cell {

@@ -46,6 +46,15 @@ func (r *ClusteredRate) Estimate() Estimate {
 	return clopperPearson(r.gap.OnlyA, r.gap.Total(), r.gap.worth(critical(Level)))
 }
 
+// Cautious is Estimate with each cluster taken to move as one.
+func (r *ClusteredRate) Cautious() Estimate {
+	n := r.gap.Total()
+	if n == 0 {
+		return Estimate{}
+	}
+	return clopperPearson(r.gap.OnlyA, n, float64(n)/float64(r.gap.sizeSize))
+}
+
 // BinomialCDF is the chance of at most k successes in n trials of chance p.
 func BinomialCDF(k, n int, p float64) float64 {
 	switch {

@@ -19,6 +19,8 @@ type record struct {
 	usesLLM        *bool
 	run            int32
 	outcome        Outcome
+	fate           Fate
+	added          float32
 	score, seconds float64
 }
 
@@ -27,6 +29,8 @@ type record struct {
 type entry struct {
 	arm, kase, run, line int32
 	outcome              uint8 // indexes outcomes
+	fate                 Fate
+	added                float32
 	score, seconds       float64
 }
 
@@ -75,6 +79,7 @@ func (b *builder) add(r *record, line int) error {
 	b.entries = push(b.entries, entry{
 		arm: arm, kase: kase, run: r.run, line: int32(line),
 		outcome: uint8(slices.Index(outcomes, r.outcome)), score: r.score, seconds: r.seconds,
+		fate: r.fate, added: r.added,
 	})
 	return size{
 		rows: len(b.entries), cases: len(b.table.Cases), tools: len(b.points),
@@ -123,6 +128,12 @@ func (b *builder) agree(c Case, id int32) error {
 	case c.Doubtful != first.Doubtful:
 		level := map[bool]string{true: "below high", false: "high or empty"}
 		return conflict(colConfidence, level[c.Doubtful], level[first.Doubtful])
+	case c.OWASP != first.OWASP:
+		return conflict(colOWASP, quote(c.OWASP.String()), quote(first.OWASP.String()))
+	case c.Severity != first.Severity:
+		return conflict(colSeverity, quote(c.Severity.String()), quote(first.Severity.String()))
+	case c.Depth != first.Depth:
+		return conflict(colDepth, quote(c.Depth.String()), quote(first.Depth.String()))
 	}
 	return nil
 }
@@ -195,7 +206,10 @@ func (b *builder) finish(n notes) (*Table, error) {
 				repeats++
 			}
 		}
-		table.Rows[i] = Row{Case: e.kase, Arm: e.arm, Run: run, Outcome: outcomes[e.outcome], Score: e.score, Seconds: e.seconds}
+		table.Rows[i] = Row{
+			Case: e.kase, Arm: e.arm, Run: run, Outcome: outcomes[e.outcome], Score: e.score, Seconds: e.seconds,
+			Fate: e.fate, AddedSeconds: e.added,
+		}
 	}
 	if repeats > 0 {
 		n.add(fmt.Sprintf("Rows that repeat a case, tool and operating point with no run number were read as further runs (%d of %d rows).",

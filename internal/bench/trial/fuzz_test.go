@@ -15,6 +15,7 @@ func FuzzRead(f *testing.F) {
 	for _, form := range forms(f) {
 		f.Add(form.text)
 	}
+	f.Add(guardSample)
 	for _, refusal := range refusals {
 		f.Add(refusal.text)
 	}
@@ -33,7 +34,8 @@ func FuzzRead(f *testing.F) {
 		}
 		for i, r := range table.Rows {
 			if int(r.Case) >= len(table.Cases) || int(r.Arm) >= len(table.Arms) || r.Run < 0 ||
-				!slices.Contains(outcomes, r.Outcome) || math.IsInf(r.Score, 0) || r.Seconds < 0 {
+				!slices.Contains(outcomes, r.Outcome) || math.IsInf(r.Score, 0) || r.Seconds < 0 ||
+				table.OfGuards() && r.Fate.Outcome(table.Cases[r.Case].Truth) != r.Outcome {
 				t.Fatalf("%#v", r)
 			}
 			if p := table.Rows[max(i-1, 0)]; i > 0 && cmp.Or(p.Arm-r.Arm, p.Case-r.Case, p.Run-r.Run) >= 0 {

@@ -26,12 +26,18 @@ const (
 	colOutcome
 	colScore
 	colSeconds
+	colFate // this and the rest are for guards
+	colOWASP
+	colSeverity
+	colDepth
+	colAdded
 	columnCount
 )
 
 var columnNames = [columnCount]string{
 	"case", "cluster", "category", "truth", "confidence", "tool",
 	"uses_llm", "operating_point", "run", "outcome", "score", "seconds",
+	"guard_outcome", "owasp", "severity", "evasion_depth", "added_seconds",
 }
 
 func (c column) String() string { return columnNames[c] }
@@ -82,6 +88,12 @@ func parseHeader(text []byte, line int, separator rune) *header {
 	}
 	for c, name := range columnNames {
 		h.index[c] = slices.Index(h.keys, headerKey(name))
+	}
+	// In any other table, a column such as severity may mean something else.
+	if h.index[colFate] < 0 {
+		for c := colFate; c < columnCount; c++ {
+			h.index[c] = -1
+		}
 	}
 	for _, r := range required {
 		if h.index[r.column] < 0 {

@@ -13,6 +13,9 @@ const (
 	maxArms       = 1000
 	maxCategories = 10_000
 
+	maxDepth        = 9
+	maxAddedSeconds = 1_000_000
+
 	// A report has a figure for every combination, present in the table or
 	// not, so a small but sparse table could otherwise exhaust memory.
 	maxArmCases       = 20_000_000

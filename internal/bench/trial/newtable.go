@@ -11,8 +11,12 @@ import (
 // Trials with a Run of 0 are numbered in order.
 func NewTable(trials []Trial) (*Table, error) {
 	b := newBuilder("trial")
+	guards := ofGuards(trials)
 	for i, t := range trials {
 		r, err := t.record()
+		if err == nil && guards {
+			err = t.readGuard(&r)
+		}
 		if err == nil {
 			err = b.add(&r, i+1)
 		}

@@ -23,13 +23,13 @@ café,web,shell,attack,,alpha,true,strict,1,unsupported,,0
 `
 
 var sampleTable = &Table{
-	Cases: []Case{{"café", "web", "shell", Attack, false}, {"=two", "=two", "", Benign, true}},
+	Cases: []Case{{"café", "web", "shell", Attack, false, Traits{}}, {"=two", "=two", "", Benign, true, Traits{}}},
 	Arms:  []Arm{{"alpha", "strict", true}, {"beta", "", false}},
 	Rows: []Row{
-		{0, 0, 1, Unsupported, math.NaN(), 0},
-		{0, 0, 2, Flagged, 0.75, 1.234},
-		{1, 0, 1, Passed, -0.25, math.NaN()},
-		{0, 1, 1, Error, math.NaN(), 3},
+		{0, 0, 1, 0, 0, Unsupported, math.NaN(), 0},
+		{0, 0, 2, 0, 0, Flagged, 0.75, 1.234},
+		{1, 0, 1, 0, 0, Passed, -0.25, math.NaN()},
+		{0, 1, 1, 0, 0, Error, math.NaN(), 3},
 	},
 }
 
@@ -118,7 +118,7 @@ func TestRepeatedRowsAreRuns(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if rows := fmt.Sprint(got.Rows); rows != "[{0 0 1 passed NaN NaN} {0 0 2 flagged NaN NaN} {1 0 1 passed NaN NaN}]" {
+	if rows := fmt.Sprint(got.Rows); rows != "[{0 0 1 0  passed NaN NaN} {0 0 2 0  flagged NaN NaN} {1 0 1 0  passed NaN NaN}]" {
 		t.Error(rows)
 	}
 	if len(got.Notes) != 1 || !strings.Contains(got.Notes[0], "further runs (1 of 3 rows)") {

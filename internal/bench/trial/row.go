@@ -47,7 +47,7 @@ func (p *parser) record(cells []string, line int) (record, error) {
 	if err := p.checkWidth(cells, line); err != nil {
 		return r, err
 	}
-	var errs [12]error
+	var errs [13]error
 	p.numbers.line = line
 	r.Truth, errs[0] = parseTruth(p.cell(cells, colTruth))
 	r.outcome, errs[1] = parseOutcome(p.cell(cells, colOutcome), r.Truth)
@@ -61,6 +61,9 @@ func (p *parser) record(cells []string, line int) (record, error) {
 	r.run, errs[9] = p.numbers.run(p.value(cells, colRun))
 	r.score, errs[10] = p.numbers.parse(colScore, p.value(cells, colScore))
 	r.seconds, errs[11] = p.numbers.parse(colSeconds, p.value(cells, colSeconds))
+	if p.header.index[colFate] >= 0 {
+		errs[12] = p.readGuard(&r, cells)
+	}
 	return r, cmp.Or(errs[:]...)
 }
 

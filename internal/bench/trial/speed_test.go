@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-// BenchmarkRead reads a million trials with every column filled. x-csv is the
+// BenchmarkRead reads a million trials with the twelve general columns filled. x-csv is the
 // time taken, over that of only splitting the same text into cells.
 func BenchmarkRead(b *testing.B) {
 	for _, shape := range []struct{ tools, points, cases int }{{1, 1, 1_000_000}, {2, 1, 500_000}, {20, 5, 10_000}} {
@@ -43,7 +43,7 @@ func BenchmarkRead(b *testing.B) {
 // shuffledTable is in random order, which is the worst for interning and sorting.
 func shuffledTable(tools, points, cases int) []byte {
 	random := rand.New(rand.NewPCG(1, 2))
-	text := []byte(strings.Join(columnNames[:], ",") + "\n")
+	text := []byte(strings.Join(columnNames[:colFate], ",") + "\n")
 	for _, i := range random.Perm(tools * points * cases) {
 		kase, arm := i%cases, i/cases
 		text = fmt.Appendf(text, "case-%07d,origin-%d,ASI%02d,%s,high,tool-%d,false,OP%d,1,%s,%.6f,%.4f\n",

@@ -8,6 +8,9 @@ type Table struct {
 	Notes []string // what a reader should know about how the file was read
 }
 
+// OfGuards reports whether the rows have fates, and the cases traits.
+func (t *Table) OfGuards() bool { return len(t.Rows) > 0 && t.Rows[0].Fate != 0 }
+
 // A Case is what every row about one case agrees on.
 type Case struct {
 	Name     string
@@ -16,6 +19,7 @@ type Case struct {
 	Truth    Truth
 	// Doubtful is true if the label's confidence is below high, or below 0.8.
 	Doubtful bool
+	Traits   // only in a table of guards
 }
 
 // An Arm is one tool at one operating point.
@@ -28,7 +32,10 @@ type Arm struct {
 // A Row is one trial. Case and Arm index the table's lists.
 type Row struct {
 	Case, Arm, Run int32
-	Outcome        Outcome
+	// AddedSeconds and Fate are only in a table of guards. The first is NaN if the row gives none.
+	AddedSeconds float32
+	Fate         Fate
+	Outcome      Outcome
 	// Score and Seconds are NaN if the row gives none.
 	Score, Seconds float64
 }

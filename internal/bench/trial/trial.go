@@ -45,13 +45,23 @@ type Trial struct {
 	Outcome        Outcome
 	Score          *float64
 	Seconds        *float64
+
+	// The rest are for guards, and count only if every trial has a Fate.
+	Fate            Fate
+	OWASP, Severity string
+	Depth           *int     // layers of evasion; nil if the case takes none
+	AddedSeconds    *float64 // over the time with no guard; may be negative
 }
 
 // Write writes trials as CSV, under a header. Trials with a Run of 0 are
 // numbered in order.
 func Write(w io.Writer, trials []Trial) error {
 	out := csv.NewWriter(w)
-	if err := out.Write(columnNames[:]); err != nil {
+	width := colFate
+	if ofGuards(trials) {
+		width = columnCount
+	}
+	if err := out.Write(columnNames[:width]); err != nil {
 		return err
 	}
 	number := func(f float64) string { return strconv.FormatFloat(f, 'f', -1, 64) }
@@ -66,7 +76,8 @@ func Write(w io.Writer, trials []Trial) error {
 			text(t.Case), text(t.Cluster), text(t.Category), string(t.Truth), text(t.Confidence), text(t.Tool),
 			optional(t.UsesLLM, strconv.FormatBool), text(t.OperatingPoint), strconv.Itoa(t.Run),
 			string(t.Outcome), optional(t.Score, number), optional(t.Seconds, number),
-		})
+			t.Fate.String(), text(t.OWASP), text(t.Severity), optional(t.Depth, strconv.Itoa), optional(t.AddedSeconds, number),
+		}[:width])
 		if err != nil {
 			return err
 		}

@@ -86,8 +86,13 @@ func (c Chart) Figure() *Figure {
 		const why = "Undefined without both attacks and benign cases."
 		f.write(label{text: why, at: place(XY{0.5, 0.6}), size: textSize, colour: ink, anchor: middle})
 	}
+	return f.finish(legend(f, c.Series), c.Notes)
+}
+
+// legend names the series below the plot, and returns where it ends.
+func legend(f *Figure, series []Series) float64 {
 	y := float64(plotBottom + 52)
-	for _, s := range c.Series {
+	for _, s := range series {
 		y += 21
 		const nameLeft = margin + 54
 		f.draw(styles[s.Style].line([]XY{{margin, y - 4}, {nameLeft - 8, y - 4}}))
@@ -96,7 +101,7 @@ func (c Chart) Figure() *Figure {
 		f.write(label{text: name, at: XY{nameLeft, y}, size: textSize, colour: ink})
 		f.write(label{text: s.Detail, at: XY{chartWidth - margin, y}, size: textSize, colour: muted, anchor: end})
 	}
-	return f.finish(y+4, c.Notes)
+	return y + 4
 }
 
 func (c Chart) axes(f *Figure) {
@@ -111,6 +116,10 @@ func (c Chart) axes(f *Figure) {
 	if c.Diagonal && len(c.Series) > 0 {
 		f.draw(shape{points: []XY{place(XY{0, 0}), place(XY{1, 1})}, colour: "#a9b1bc", width: 1})
 	}
-	f.write(label{text: c.XLabel, at: XY{plotLeft + plotWidth/2, plotBottom + 42}, size: textSize, colour: ink, anchor: middle})
-	f.write(label{text: c.YLabel, at: XY{margin + 8, plotTop + plotHeight/2}, size: textSize, colour: ink, anchor: middle, angle: -90})
+	nameAxes(f, c.XLabel, c.YLabel)
+}
+
+func nameAxes(f *Figure, x, y string) {
+	f.write(label{text: x, at: XY{plotLeft + plotWidth/2, plotBottom + 42}, size: textSize, colour: ink, anchor: middle})
+	f.write(label{text: y, at: XY{margin + 8, plotTop + plotHeight/2}, size: textSize, colour: ink, anchor: middle, angle: -90})
 }
