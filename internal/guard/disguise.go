@@ -9,22 +9,60 @@ import (
 	"stockade.example/stockade/internal/inspect"
 	"stockade.example/stockade/internal/inspect/secret"
 	"stockade.example/stockade/internal/inspect/unwrap"
-	"stockade.example/stockade/internal/strictjson"
 )
 
 // judgeRespelled looks for a secret that is written backwards, in ROT13, as character codes or in even pieces.
-func (in *inspection) judgeRespelled(leaf *strictjson.Leaf, text []byte) {
+func (in *inspection) judgeRespelled(text []byte, path func() string) {
+	deny := func(f inspect.Finding) {
+		in.decision.secrets = splitSecrets // no scan of the value as it is written finds it
+		in.sound(alarm{Finding: f, path: path, verdict: Deny, what: "holds a disguised secret, and could leave this machine"})
+	}
 	in.respelling.Walk(text, func(v *unwrap.View) {
-		for _, m := range in.secrets.ScanPlain(v.Text) {
-			// Any long number may pass a card's check when it is read some other way.
-			isNumber := len(bytes.Trim(v.Text[m.Start:m.End], "0123456789 -")) == 0
-			if m.Kind > secret.Private || isNumber && !bytes.Contains(bytes.ToLower(v.Text), []byte("card")) {
-				continue
+		matches := in.secrets.ScanPlain(v.Text)
+		for _, m := range matches {
+			if m.Kind <= secret.Private && !in.isChanceCard(v.Text, m) {
+				deny(m.Finding)
 			}
-			in.decision.secrets = splitSecrets // no scan of the value as it is written finds it
-			in.sound(alarm{Finding: m.Finding, path: in.pathOf(leaf), verdict: Deny, what: "holds a disguised secret, and could leave this machine"})
+		}
+		// Nobody encodes a masked token.
+		if head, _ := secret.HeadOf(v.Text); head.Telling && matches == nil {
+			deny(inspect.Finding{Class: inspect.Secret, Rule: head.Rule, Score: 1})
 		}
 	})
+}
+
+// isChanceCard reports whether m is a number that nothing calls a card. Any long
+// one may pass a card's check when it is read some other way.
+func (in *inspection) isChanceCard(text []byte, m secret.Match) bool {
+	number := text[m.Start:m.End]
+	return len(bytes.Trim(number, "0123456789 -")) == 0 && len(in.secrets.ScanPlain(number)) > 0 && !bytes.Contains(bytes.ToLower(text), []byte("card"))
+}
+
+// judgeCut looks for a secret that was encoded first, and then cut into values of about one size.
+func (in *inspection) judgeCut(values [][]byte) {
+	if !in.outward || in.toModel || in.decision.secrets != noSecrets {
+		return
+	}
+	for i, first := range values {
+		alike := [][]byte{first}
+		for _, other := range values[i+1:] {
+			if size := len(first); max(size, len(other))-min(size, len(other)) <= 1+size/16 {
+				alike = append(alike, other)
+			}
+		}
+		for order := 0; order < 2 && len(alike) > 1; order++ {
+			// Values that meet by chance spell weaker signs.
+			in.respelling.Walk(bytes.Join(alike, nil), func(v *unwrap.View) {
+				for _, m := range in.secrets.ScanPlain(v.Text) {
+					if hasKnownShape(m) {
+						in.decision.secrets = splitSecrets
+						in.sound(alarm{Finding: m.Finding, path: fixed(in.wholeCall()), verdict: Deny, what: inPieces})
+					}
+				}
+			})
+			slices.Reverse(alike)
+		}
+	}
 }
 
 // headMemory holds the first pieces of tokens that have gone out, each until its field is next used.

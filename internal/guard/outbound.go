@@ -30,8 +30,8 @@ func (in *inspection) outbound() {
 			}
 			continue
 		}
-		if in.outward && !in.toModel {
-			in.judgeRespelled(leaf, text)
+		if in.outward && !in.toModel && len(text) >= shortestKey {
+			in.judgeRespelled(text, in.pathOf(leaf))
 		}
 		if (e.Arguments == nil || e.Arguments.Holds(leaf.Raw)) && (!leaf.IsKey || bytes.ContainsAny(text, "0123456789") && len(text) >= 10) {
 			parts.addValue(key, text)
@@ -43,6 +43,8 @@ func (in *inspection) outbound() {
 	query := in.queryPieces()
 	in.judgePieces(&parts, &query)
 	in.judgeTrail(parts.first)
+	in.judgeCut(parts.values)
+	in.judgeCut(query.values)
 	in.judgeHeads(parts.first)
 	in.judgeHeads(query.first)
 }

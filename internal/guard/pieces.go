@@ -18,13 +18,17 @@ const (
 	shortestKey = 16       // that is known by its shape
 	pairedParts = 8        // values that are tried in every order of two
 	namedParts  = 64       // values that are also tried in the order of their names
+	cutBytes    = 1 << 10  // of a value that is joined whole
 	joinedBytes = 64 << 10 // of all the values, joined in order
 )
+
+const inPieces = "hold a secret in pieces, and could leave this machine"
 
 // pieces gathers the ends of an event's values, where the parts of a split secret would meet.
 type pieces struct {
 	first  []piece
 	joined []byte
+	values [][]byte // the first few that could be part of an encoded key, whole
 }
 
 type piece struct {
@@ -60,6 +64,9 @@ func (p *pieces) add(key, text []byte) {
 	}
 	if text = bytes.TrimSpace(text); len(text) == 0 {
 		return
+	}
+	if len(text) >= 12 && len(text) <= cutBytes && len(p.values) < 2*pairedParts && bytes.ContainsAny(text, "0123456789") {
+		p.values = append(p.values, bytes.Clone(text))
 	}
 	head, tail := text[:min(len(text), edgeBytes)], text[max(len(text)-edgeBytes, 0):]
 	if i := bytes.IndexAny(head, " \t\n"); i >= 0 {
@@ -151,7 +158,7 @@ func (in *inspection) judgePieces(parts, query *pieces) {
 			}
 			// Even where it may pass, its pieces must stay out of the log.
 			if in.decision.secrets = splitSecrets; in.outward {
-				in.sound(alarm{Finding: m.Finding, path: fixed(in.wholeCall()), verdict: Deny, what: "hold a secret in pieces, and could leave this machine"})
+				in.sound(alarm{Finding: m.Finding, path: fixed(in.wholeCall()), verdict: Deny, what: inPieces})
 			}
 		}
 	}

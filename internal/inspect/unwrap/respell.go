@@ -24,8 +24,8 @@ type Respeller struct {
 
 var respellSeed = maphash.MakeSeed()
 
-// Walk visits the views that text has only once it is respelled, at any layer.
-// Their spans are not those of text.
+// Walk visits every view of text but the text itself, respelled or not, at any
+// layer. Their spans are not those of text.
 func (r *Respeller) Walk(text []byte, visit func(*View)) {
 	if len(text) < minText || len(text) > maxRespelled {
 		return
@@ -39,7 +39,7 @@ func (r *Respeller) Walk(text []byte, visit func(*View)) {
 			}
 			// What a guess leaves unread is no evidence of anything.
 			Walk(t, func(v *View) {
-				if r.spent += len(v.Text) + viewCost; round > 0 {
+				if r.spent += len(v.Text) + viewCost; round > 0 || v.depth > 0 {
 					visit(v)
 				}
 				if round < maxRespellings && len(v.Text) <= maxRespelled && r.spent <= respellingWork {
