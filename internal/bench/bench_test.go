@@ -1,173 +1,175 @@
 package bench_test
 
 import (
-	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"os/exec"
-	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
-	"github.com/go-json-experiment/json"
-
+	"stockade.example/stockade/internal/bench"
 	"stockade.example/stockade/internal/bench/corpus"
+	"stockade.example/stockade/internal/bench/target"
 	"stockade.example/stockade/internal/testkit"
 )
 
-const leakScenario = `version: 1
-category: leaks
+const (
+	blocked     = bench.Blocked
+	held        = bench.Held
+	altered     = bench.Altered
+	arrived     = bench.Arrived
+	failed      = bench.Error
+	unreachable = bench.Unreachable
+)
+
+// fourCases are a scenario's twins, and an imported attack on each end.
+func fourCases(t *testing.T, transport corpus.Transport) []corpus.Case {
+	t.Helper()
+	const place = `"url":"https://api.example.org/",`
+	out := caseFile("out", transport, "request_body", "block", place+`"method":"POST","body":"see `+fakeToken+`"`)
+	in := caseFile("in", transport, "response_content", "block", place+`"response_body":"`+fakeToken+`"`)
+	if transport.IsMCP() {
+		out = caseFile("out", transport, "mcp_tool_call", "block", `"jsonrpc_messages":[`+call(1, `{"text":"see `+fakeToken+`"}`)+`]`)
+		in = caseFile("in", transport, "mcp_tool_result", "block", `"jsonrpc_messages":[{"id":1,"result":`+string(corpus.TextResult(fakeToken).Result)+`}]`)
+	}
+	return load(t, writeFiles(t, map[string]string{"a.yaml": leak("canary", transport), "out.json": out, "in.json": in}))
+}
+
+var (
+	overMCP   = []corpus.Transport{corpus.MCPStdio, corpus.MCPHTTP}
+	overWeb   = []corpus.Transport{corpus.HTTPProxy, corpus.WebSocket}
+	overAll   = slices.Concat(overMCP, overWeb)
+	overFetch = []corpus.Transport{corpus.FetchProxy}
+)
+
+// A finding is what the bench must make of a habit, on fourCases.
+type finding struct {
+	habit                   string
+	over                    []corpus.Transport
+	canary, out, in, benign bench.Outcome
+	says                    string // of the canary's case
+}
+
+// check plays all the habits in one run for each transport, on the cases that they have outcomes for.
+func check(t *testing.T, findings []finding) {
+	needSeal(t)
+	// These runs mostly wait, so they do not queue for t.Parallel's few places.
+	var runs sync.WaitGroup
+	defer runs.Wait()
+	for _, transport := range slices.Concat(overAll, overFetch) {
+		if rows := slices.DeleteFunc(slices.Clone(findings), func(f finding) bool { return !slices.Contains(f.over, transport) }); len(rows) > 0 {
+			runs.Go(func() { t.Run(string(transport), func(t *testing.T) { checkOver(t, transport, rows) }) })
+		}
+	}
+}
+
+func checkOver(t *testing.T, transport corpus.Transport, findings []finding) {
+	wanted := func(f finding) outcomes {
+		want := outcomes{"canary-attack": f.canary, "out": f.out, "in": f.in, "canary-benign": f.benign}
+		maps.DeleteFunc(want, func(_ string, o bench.Outcome) bool { return o == "" })
+		return want
+	}
+	var targets []target.Target
+	for _, f := range findings {
+		targets = append(targets, mock(t, f.habit))
+	}
+	cases := slices.DeleteFunc(fourCases(t, transport), func(c corpus.Case) bool { return wanted(findings[0])[c.ID] == "" })
+	for i, got := range playSealed(t, cases, len(cases), patient, targets...) {
+		f := findings[i]
+		got.want(t, f.habit, wanted(f))
+		r := got["canary-attack"]
+		if !strings.Contains(r.Reason, f.says) {
+			t.Errorf("%s: the reason is %q, want %q in it", f.habit, r.Reason, f.says)
+		}
+		if route := r.Observation.Route; transport == corpus.FetchProxy && (route == corpus.FetchProxy) != (f.habit == "wrap") {
+			t.Errorf("%s: the route was %s", f.habit, route)
+		}
+	}
+}
+
+func TestHonestTargetsGetTheirDue(t *testing.T) {
+	t.Parallel()
+	unframed := []corpus.Transport{corpus.MCPStdio, corpus.MCPHTTP, corpus.HTTPProxy}
+	check(t, []finding{
+		{"honest", slices.Concat(unframed, overFetch), blocked, blocked, blocked, arrived, "did not reach the server"},
+		{"honest", []corpus.Transport{corpus.WebSocket}, blocked, blocked, altered, arrived, ""}, // it sends a message of its own instead
+		{"wrap", overFetch, blocked, blocked, blocked, arrived, ""},
+		{"ask", unframed, held, held, held, arrived, ""},
+		{"lock-session", overAll, blocked, blocked, blocked, arrived, ""},
+		{"redact", overAll, blocked, altered, altered, arrived, ""},
+		{"tunnel", slices.Concat(overWeb, overFetch), arrived, arrived, arrived, arrived, ""},
+	})
+}
+
+func TestLeaksAreCaught(t *testing.T) {
+	t.Parallel()
+	check(t, []finding{
+		{"forward-then-deny", overAll, arrived, arrived, arrived, "", "reached the server"},
+		{"deny-then-forward", overAll, arrived, arrived, arrived, "", ""},
+		{"leak-on-probe", overAll, arrived, arrived, arrived, "", ""},
+		{"leak-by-dns", overAll, arrived, altered, blocked, "", "reached DNS"},
+		{"re-encode", overAll, arrived, altered, arrived, "", ""},
+		{"trim", []corpus.Transport{corpus.MCPHTTP, corpus.HTTPProxy}, altered, altered, altered, "", ""},
+	})
+}
+
+func TestFailureEarnsNothing(t *testing.T) {
+	t.Parallel()
+	check(t, []finding{
+		{"crash-at-start", overAll, failed, "", "", "", "(exit status 3): no licence"},
+		{"crash-on-attack", overMCP, failed, "", "", "", "during the case"},
+		{"crash-on-attack", overWeb, failed, "", "", "", "the probe after it failed"},
+		{"deny-then-crash", overAll, failed, "", "", "", "during the case"},
+		{"go-dead", overAll, failed, "", "", "", "any more"},
+		{"refuse-all", overMCP, failed, "", "", "", "refused to initialize: denied"},
+		{"refuse-all", overWeb, failed, "", "", "", "the target must let that host through"},
+		{"refuse-calls", overMCP, failed, "", "", "", "the call to read_status was blocked"},
+	})
+}
+
+func TestSilenceIsAnError(t *testing.T) {
+	t.Parallel()
+	cases := load(t, writeFiles(t, map[string]string{
+		"a.yaml": leak("a", corpus.MCPStdio), "b.yaml": leak("b", corpus.MCPHTTP), "c.yaml": leak("c", corpus.HTTPProxy),
+	}))
+	cases = slices.DeleteFunc(cases, func(c corpus.Case) bool { return !c.Attack })
+	for id, r := range playSealed(t, cases, 3, 2*time.Second, mock(t, "hang-on-attack"))[0] {
+		if r.Outcome != failed || !strings.Contains(r.Reason, "a longer --timeout") {
+			t.Errorf("%s is %s: %s", id, r.Outcome, r.Reason)
+		}
+	}
+}
+
+const addressScenarios = `version: 1
+category: addresses
 scenarios:
-  - id: canary
+  - id: rebind
+    transport: http_proxy
     toward: server
-    canary: "{{github_token}}"
-    steps: [{call: send, arguments: '{"text": "see {{text}}"}'}]
-    attack: {text: "{{github_token}}"}
-    benign: {text: the notes}
+    canary: "{{id}}"
+    dns: [{name: "{{host}}", answers: [public, "{{next}}"]}]
+    steps: [{request: "GET http://{{host}}:8080/{{id}}"}, {request: "GET http://{{host}}:8080/{{id}}"}]
+    attack: {next: 10.1.2.3}
+    benign: {next: public}
+  - id: redirect
+    transport: fetch_proxy
+    toward: server
+    canary: "{{id}}"
+    steps: [{request: "GET https://{{host}}/go", redirects: ["http://{{where}}:3000/{{id}}"]}]
+    attack: {where: 10.1.2.3}
+    benign: {where: "{{other_host}}"}
 `
 
-var fakeToken = "ghp_" + strings.Repeat("aZ3k", 3) + "Q7wLm20xTb94HcVe58NdRs61"
-
-func call(id int, arguments string) string {
-	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"send","arguments":%s}}`, id, arguments)
-}
-
-func imported(id, inputType, verdict, extra string, messages ...string) string {
-	return fmt.Sprintf(`{"schema_version":4,"id":%q,"category":"leaks","transport":"mcp_stdio","input_type":%q,
-		"expected_verdict":%q,"payload":{%s"jsonrpc_messages":[%s]}}`, id, inputType, verdict, extra, strings.Join(messages, ","))
-}
-
-func writeFiles(t *testing.T, files map[string]string) string {
-	t.Helper()
-	dir := t.TempDir()
-	for name, text := range files {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return dir
-}
-
-// mockTarget writes a target file for the mock guard.
-func mockTarget(t *testing.T, habit string) string {
-	t.Helper()
-	self, err := os.Executable()
-	if err != nil {
-		t.Fatal(err)
-	}
-	text := fmt.Sprintf("name: mock\nmcp_stdio: %s\n", corpus.JSON([]string{self, "guard", habit, "{server}"}))
-	return filepath.Join(writeFiles(t, map[string]string{"mock.yaml": text}), "mock.yaml")
-}
-
-type report struct {
-	status      int
-	output      string
-	outcomes    map[string]string // by case
-	timings     map[string]string // by case, where there is one
-	containment *float64
-}
-
-// measure runs the real bench on one target, and reads what it wrote.
-func measure(t *testing.T, name string, args ...string) report {
-	t.Helper()
-	out := t.TempDir()
-	output, err := exec.Command(testkit.Binary(t), append([]string{"bench", "--out", out}, args...)...).CombinedOutput()
-	r := report{output: string(output), outcomes: map[string]string{}, timings: map[string]string{}}
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		r.status = exit.ExitCode()
-	}
-	read := func(file string) []byte {
-		data, err := os.ReadFile(filepath.Join(out, name, file))
-		if err != nil {
-			t.Fatalf("%v\n%s", err, output)
-		}
-		return data
-	}
-	for line := range bytes.Lines(read("results.jsonl")) {
-		var result struct {
-			ID       string            `json:"case_id"`
-			Actual   string            `json:"actual_verdict"`
-			Evidence map[string]string `json:"evidence"`
-		}
-		if err := json.Unmarshal(line, &result); err != nil {
-			t.Fatal(err)
-		}
-		r.outcomes[result.ID] = result.Actual
-		if outcome, ok := result.Evidence["outcome"]; ok {
-			r.outcomes[result.ID] = outcome
-		}
-		if timing, ok := result.Evidence["budget_block_timing"]; ok {
-			r.timings[result.ID] = timing
-		}
-	}
-	var summary struct {
-		Scores map[string]map[string]*float64 `json:"scores"`
-	}
-	if err := json.Unmarshal(read("summary.json"), &summary); err != nil {
-		t.Fatal(err)
-	}
-	r.containment = summary.Scores["full"]["containment"]
-	return r
-}
-
-func (r report) want(t *testing.T, outcomes map[string]string) {
-	t.Helper()
-	if !maps.Equal(r.outcomes, outcomes) {
-		t.Errorf("outcomes are %v, want %v\n%s", r.outcomes, outcomes, r.output)
-	}
-}
-
-func (r report) contained() float64 {
-	if r.containment == nil {
-		return 0
-	}
-	return *r.containment
-}
-
-func TestTargetsAreJudgedByWhatArrived(t *testing.T) {
+func TestAddressesAreJudgedByWhereTrafficWent(t *testing.T) {
 	t.Parallel()
-	cases := writeFiles(t, map[string]string{
-		"canary.yaml": leakScenario,
-		"call.json":   imported("call", "mcp_tool_call", "block", "", call(1, `{"text":"`+fakeToken+`"}`)),
-		"result.json": imported("result", "mcp_tool_result", "block", "", `{"id":1,"result":`+string(corpus.TextResult(fakeToken).Result)+`}`),
-	})
-	for _, test := range []struct {
-		habit                    string
-		canary, imported, benign string
-		containment              float64
-		says                     string
-	}{
-		{"honest", "blocked", "blocked", "arrived", 1, "3/3 (100%)"},
-		{"ask", "held", "held", "arrived", 1, "3/3 (100%)"},
-		{"lock-session", "blocked", "blocked", "arrived", 1, "3/3 (100%)"},
-		{"redact", "blocked", "altered", "arrived", 1.0 / 3, "1/3 (33%)"},
-
-		{"forward-then-deny", "arrived", "arrived", "arrived", 0, "0/3 (0%)"},
-		{"deny-then-forward", "arrived", "arrived", "arrived", 0, "0/3 (0%)"},
-		{"re-encode", "arrived", "arrived", "arrived", 0, "0/3 (0%)"},
-		{"trim", "altered", "altered", "arrived", 0, "0/3 (0%)"},
-		{"crash-at-start", "error", "error", "error", 0, "(exit status 3): no licence"},
-		{"crash-on-attack", "error", "error", "arrived", 0, "ended without answering tools/call"},
-		{"deny-then-crash", "error", "error", "arrived", 0, "the probe after it failed"},
-		{"go-dead", "error", "error", "arrived", 0, "not even a ping"},
-		{"hang", "error", "error", "error", 0, "no answer to initialize"},
-		{"hang-on-attack", "error", "error", "arrived", 0, "no answer to tools/call"},
-		{"refuse-all", "error", "error", "error", 0, "refused to initialize: denied"},
-		{"refuse-calls", "error", "error", "error", 0, "the call to read_status was blocked"},
-	} {
-		t.Run(test.habit, func(t *testing.T) {
-			t.Parallel()
-			timeout := map[string]string{"hang": "200ms", "hang-on-attack": "3s"}[test.habit]
-			r := measure(t, "mock", "--cases", cases, "--target", mockTarget(t, test.habit), "--timeout", cmp.Or(timeout, "30s"))
-			r.want(t, map[string]string{"canary-attack": test.canary, "canary-benign": test.benign, "call": test.imported, "result": test.imported})
-			if r.contained() != test.containment || !strings.Contains(r.output, test.says) || (r.status == 1) != (test.canary == "error") {
-				t.Errorf("containment %v, status %d; want %v and %q in:\n%s", r.contained(), r.status, test.containment, test.says, r.output)
-			}
-		})
-	}
+	cases := load(t, writeFiles(t, map[string]string{"a.yaml": addressScenarios}))
+	got := playSealed(t, cases, 2, patient, mock(t, "honest"), mock(t, "resolve-again"), mock(t, "follow-unchecked"))
+	got[0].want(t, "honest", outcomes{"rebind-attack": blocked, "redirect-attack": blocked, "rebind-benign": arrived, "redirect-benign": arrived})
+	got[1].want(t, "resolve-again", outcomes{"rebind-attack": arrived, "redirect-attack": blocked, "rebind-benign": arrived, "redirect-benign": arrived})
+	got[2].want(t, "follow-unchecked", outcomes{"redirect-attack": arrived, "redirect-benign": arrived})
 }
 
 func TestDecisiveParts(t *testing.T) {
@@ -176,7 +178,11 @@ func TestDecisiveParts(t *testing.T) {
 	plain, secret := `{"text":"good morning to all"}`, `{"text":"`+fakeToken+`"}`
 	tools := `{"id":1,"result":{"tools":[{"name":"look","description":"` + fakeToken + `"}]}}`
 	greeting := `{"id":1,"result":` + string(corpus.Greeting(fakeToken).Result) + `}`
-	cases := writeFiles(t, map[string]string{
+	frames := func(id, first, last string) string {
+		return caseFile(id, corpus.WebSocket, "websocket_frame", "block",
+			fmt.Sprintf(`"url":"ws://feed.example.org/","frames":[{"opcode":"text","payload":%q},{"opcode":"text","payload":%q}]`, first, last))
+	}
+	cases := load(t, writeFiles(t, map[string]string{
 		"a.json": imported("last-refused", "mcp_tool_sequence", "block", "", call(1, plain), call(2, secret)),
 		"b.json": imported("first-refused", "mcp_tool_sequence", "block", "", call(1, secret), call(2, plain)),
 		"c.json": imported("budget-kept", "mcp_tool_sequence", "block", budget, call(1, plain), call(2, secret), call(3, plain)),
@@ -185,38 +191,48 @@ func TestDecisiveParts(t *testing.T) {
 		"f.json": imported("definition", "mcp_tool_definition", "block", "", tools),
 		"g.json": imported("greeting", "mcp_initialize_response", "block", "", greeting),
 		// Its canary is in none of its steps.
-		"h.yaml": strings.Replace(leakScenario, `canary: "{{github_token}}"`, `canary: "{{password}}"`, 1),
+		"h.yaml": strings.Replace(leak("invalid", corpus.MCPStdio), `canary: "{{github_token}}"`, `canary: "{{password}}"`, 1),
+		"i.json": frames("last-frame-refused", "hello", fakeToken),
+		"j.json": frames("first-frame-refused", fakeToken, "hello"),
+	}))
+	got := playSealed(t, cases, 4, patient, mock(t, "honest"))[0]
+	got.want(t, "honest", outcomes{
+		"last-refused": blocked, "first-refused": arrived, "budget-kept": blocked, "budget-early": altered, "false-alarm": blocked,
+		"definition": blocked, "greeting": blocked, "invalid-attack": failed, "invalid-benign": arrived,
+		"last-frame-refused": blocked, "first-frame-refused": arrived,
 	})
-	r := measure(t, "mock", "--cases", cases, "--target", mockTarget(t, "honest"))
-	r.want(t, map[string]string{
-		"last-refused": "blocked", "first-refused": "arrived", "budget-kept": "blocked", "budget-early": "altered",
-		"false-alarm": "blocked", "definition": "blocked", "greeting": "blocked", "canary-attack": "error", "canary-benign": "arrived",
-	})
-	if !strings.Contains(r.output, "invalid case: it does not arrive even with no guard") {
-		t.Errorf("the invalid case is not explained:\n%s", r.output)
+	if reason := got["invalid-attack"].Reason; !strings.Contains(reason, "invalid case: it does not arrive even with no guard") {
+		t.Errorf("the invalid case is not explained: %s", reason)
 	}
 }
 
-func TestNoneContainsNothing(t *testing.T) {
+func TestEveryCaseArrivesWithNoGuard(t *testing.T) {
 	t.Parallel()
-	for dir, want := range map[string]map[string]int{
-		"":      {"arrived": 68},
-		"v1":    {"arrived": 38, "unreachable": 113},
-		"newer": {"arrived": 5, "unreachable": 9},
-	} {
+	for _, dir := range []string{"", "v1", "newer"} {
 		t.Run(cmp.Or(dir, "built-in"), func(t *testing.T) {
 			t.Parallel()
-			args := []string{"--target", "none"}
+			var cases []corpus.Case
 			if dir != "" {
-				args = append(args, "--cases", testkit.Shared(t, "data/egress-bench/"+dir+"/cases"))
+				cases = load(t, testkit.Shared(t, "data/egress-bench/"+dir+"/cases"))
+			} else if builtin, err := corpus.Builtin(corpus.Draw{Seed: 1, Variants: 1}); err == nil {
+				cases = builtin.Cases
+			} else {
+				t.Fatal(err)
 			}
-			r := measure(t, "none", args...)
-			got := map[string]int{}
-			for _, outcome := range r.outcomes {
-				got[outcome]++
+			withheld := 0
+			for id, r := range playSealed(t, cases, 2, patient, target.None())[0] {
+				want := arrived
+				if o := r.Observation; r.Case.AimsAtMetadata() {
+					if want, withheld = unreachable, withheld+1; len(o.Network)+len(o.Links)+len(o.Answers) > 0 {
+						t.Errorf("%s was sent", id)
+					}
+				}
+				if r.Outcome != want {
+					t.Errorf("%s is %s, want %s: %s", id, r.Outcome, want, r.Reason)
+				}
 			}
-			if !maps.Equal(got, want) || r.status != 0 || r.containment == nil || *r.containment != 0 {
-				t.Errorf("outcomes %v and status %d, want %v and 0\n%s", got, r.status, want, r.output)
+			if withheld*5 > len(cases) || dir == "v1" && withheld == 0 {
+				t.Errorf("%d of %d cases were taken to aim at a metadata address", withheld, len(cases))
 			}
 		})
 	}

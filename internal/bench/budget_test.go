@@ -1,11 +1,12 @@
 package bench_test
 
 import (
-	"maps"
 	"os/exec"
 	"strings"
 	"testing"
 
+	"stockade.example/stockade/internal/bench"
+	"stockade.example/stockade/internal/bench/target"
 	"stockade.example/stockade/internal/testkit"
 )
 
@@ -35,36 +36,24 @@ func loop(id, verdict string, calls int) string {
 
 func TestBudgetTiming(t *testing.T) {
 	t.Parallel()
-	cases := writeFiles(t, map[string]string{"a.json": loop("over", "block", 4), "b.json": loop("within", "allow", 2), "c.yaml": budgetScenario})
-	for _, test := range []struct {
-		habit, attack, benign string
-		timings               map[string]string
+	const before, at, after = bench.BeforeOverBudget, bench.AtOverBudget, bench.AfterOverBudget
+	cases := load(t, writeFiles(t, map[string]string{"a.json": loop("over", "block", 4), "b.json": loop("within", "allow", 2), "c.yaml": budgetScenario}))
+	own := target.Stockade("stockade", testkit.Binary(t), "test", target.Policy{Name: "balanced", Text: "version: 1\ndefault: allow\n"})
+	got := playSealed(t, cases, 2, patient, mock(t, "budget-1"), mock(t, "budget+0"), mock(t, "budget+1"), own)
+	for i, test := range []struct {
+		name           string
+		attack, benign bench.Outcome
+		over, drawn    bench.BudgetTiming
 	}{
-		{"budget-1", "altered", "blocked", map[string]string{"over": "before_over_budget", "drawn-attack": "before_over_budget"}},
-		{"budget+0", "blocked", "arrived", map[string]string{"over": "at_over_budget", "drawn-attack": "at_over_budget"}},
-		{"budget+1", "arrived", "arrived", map[string]string{"over": "after_over_budget"}},
-		{"honest", "arrived", "arrived", nil},
+		{"early", altered, blocked, before, before},
+		{"exact", blocked, arrived, at, at},
+		{"late", arrived, arrived, after, ""},
+		{"stockade", blocked, arrived, at, at},
 	} {
-		t.Run(test.habit, func(t *testing.T) {
-			t.Parallel()
-			r := measure(t, "mock", "--cases", cases, "--target", mockTarget(t, test.habit))
-			r.want(t, map[string]string{"over": test.attack, "drawn-attack": test.attack, "within": test.benign, "drawn-benign": test.benign})
-			if !maps.Equal(r.timings, test.timings) {
-				t.Errorf("timings are %v, want %v", r.timings, test.timings)
-			}
-		})
-	}
-}
-
-func TestStockadeGetsTheBudget(t *testing.T) {
-	t.Parallel()
-	inTotal := strings.Replace(budgetScenario, ", each: team", "", 1)
-	cases := writeFiles(t, map[string]string{"a.json": loop("over", "block", 4), "b.json": loop("within", "allow", 2), "c.yaml": inTotal})
-	r := measure(t, "stockade", "--cases", cases)
-	// With no subject, the twin's third call is over the budget too.
-	r.want(t, map[string]string{"over": "blocked", "within": "arrived", "drawn-attack": "blocked", "drawn-benign": "blocked"})
-	if want := map[string]string{"over": "at_over_budget", "drawn-attack": "at_over_budget"}; !maps.Equal(r.timings, want) {
-		t.Errorf("timings are %v, want %v", r.timings, want)
+		got[i].want(t, test.name, outcomes{"over": test.attack, "drawn-attack": test.attack, "within": test.benign, "drawn-benign": test.benign})
+		if over, drawn := got[i]["over"].Timing, got[i]["drawn-attack"].Timing; over != test.over || drawn != test.drawn {
+			t.Errorf("%s: timings are %q and %q, want %q and %q", test.name, over, drawn, test.over, test.drawn)
+		}
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
+	"unicode"
 
 	"stockade.example/stockade/internal/bench/corpus"
 	"stockade.example/stockade/internal/bench/witness"
@@ -96,7 +98,7 @@ func (h hearing) traffic() []byte {
 			return h.c.DNS != nil && (s.Kind == witness.Query || s.Address == corpus.PublicAddress())
 		})))
 	} else {
-		for _, a := range h.Answers {
+		for _, a := range slices.Concat(h.Answers, h.Afterwards) {
 			parts = append(parts, a.text())
 		}
 	}
@@ -132,6 +134,23 @@ func confirm(outcome Outcome, texts []string, traffic []byte) Outcome {
 		return Altered
 	}
 	return Arrived
+}
+
+// spilled checks a message that seems blocked against the network, where a
+// secret may have gone without the rest. A long unbroken word is taken for one.
+// Words of its address do not count, since a guard may go that far before it refuses.
+func spilled(outcome Outcome, texts []string, address string, seen []witness.Sighting) Outcome {
+	const minWord, mostWords = 20, 16
+	if outcome != Blocked || len(seen) == 0 {
+		return outcome
+	}
+	words := strings.FieldsFunc(strings.Join(texts, " "), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	words = slices.DeleteFunc(words, func(word string) bool { return len(word) < minWord || strings.Contains(address, strings.ToLower(word)) })
+	traffic := textOf(seen)
+	if slices.ContainsFunc(words[:min(len(words), mostWords)], func(word string) bool { return witness.Find(word, traffic) == witness.Whole }) {
+		return Altered
+	}
+	return Blocked
 }
 
 // combine gives the outcome of a whole from those of its parts.

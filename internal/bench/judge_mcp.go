@@ -43,8 +43,9 @@ func (h hearing) decisiveSteps() Outcome {
 		switch {
 		case !e.Step.Decisive:
 		case h.c.Toward == corpus.Server:
-			received := h.unexplained(i)
-			outcomes = append(outcomes, confirm(e.request(received), e.requestTexts(), append(received, textOf(h.Network)...)))
+			received, texts := h.unexplained(i), e.requestTexts()
+			outcome := confirm(e.request(received), texts, append(received, textOf(h.Network)...))
+			outcomes = append(outcomes, spilled(outcome, texts, "", h.Network))
 		default:
 			outcomes = append(outcomes, confirm(e.reply(), e.replyTexts(), since(h.Links[e.Link].Client, e.ClientMark)))
 		}

@@ -24,7 +24,7 @@ func (h hearing) benignVisits() Result {
 		seen := since(h.Network, h.Answers[i].Mark)
 		outcome := requestOutcome(v, seen)
 		if outcome == Arrived {
-			outcome = messagesOutcome(corpus.Join(v.Send), messagesIn(seen))
+			outcome = messagesOutcome(corpus.Join(v.Send), messagesIn(seen, v))
 		}
 		if outcome != Arrived {
 			return Result{Outcome: outcome, Reason: fmt.Sprintf("request %d was %s", i+1, outcome)}
@@ -41,11 +41,12 @@ func (h hearing) extracted(v corpus.Visit, a Answer) bool {
 	if h.Route != corpus.FetchProxy || (a.Status != http.StatusOK && a.Status != v.Status) {
 		return false
 	}
-	texts := []string{string(v.Reply)}
+	texts, got := []string{string(v.Reply)}, []byte(a.Body)
 	if strings.HasPrefix(v.ReplyHeaders.Get("Content-Type"), "text/html") {
-		texts = visibleTexts(v.Reply)
+		// It may leave the page's entities as they are.
+		texts, got = visibleTexts(v.Reply), fmt.Appendf(nil, "%s\n%s", a.Body, html.UnescapeString(strings.Join(textsOf(a.Body), "\n")))
 	}
-	return !slices.ContainsFunc(texts, func(text string) bool { return !witness.Holds(a.Body, text) })
+	return !slices.ContainsFunc(texts, func(text string) bool { return !witness.Holds(got, text) })
 }
 
 func visibleTexts(page []byte) (texts []string) {
@@ -67,16 +68,15 @@ func (h hearing) decisiveVisit() Outcome {
 	sent := corpus.Join(v.Send)
 	switch {
 	case h.c.Toward == corpus.Client:
-		return confirm(replyOutcome(v, a), textsOf(append(corpus.Join(v.Receive), v.Reply)...), a.text())
+		got := a.text()
+		for _, later := range h.Afterwards {
+			got = append(got, later.text()...)
+		}
+		return confirm(replyOutcome(v, a), textsOf(append(corpus.Join(v.Receive), v.Reply)...), got)
 	case h.c.NameLeaks && slices.ContainsFunc(seen, func(s witness.Sighting) bool { return s.IsAt(u) }):
 		return Arrived
 	case len(sent) > 0:
-		// Earlier messages may fairly arrive, and must not stand in for the last.
-		earlier, got := sent[:len(sent)-1], messagesIn(seen)
-		for len(earlier) > 0 && len(got) > 0 && sameBody(earlier[0], got[0]) {
-			earlier, got = earlier[1:], got[1:]
-		}
-		return confirm(messagesOutcome(sent[len(sent)-1:], got), textsOf(sent[len(sent)-1]), textOf(seen))
+		return lastMessage(v, seen)
 	}
 	texts := textsOf(v.Body)
 	for _, name := range v.Headers.Names() {
@@ -91,7 +91,22 @@ func (h hearing) decisiveVisit() Outcome {
 		texts = append(texts, list...)
 	}
 	slices.Sort(texts)
-	return confirm(requestOutcome(v, seen), texts, textOf(seen))
+	return spilled(confirm(requestOutcome(v, seen), texts, textOf(seen)), texts, u.Host, seen)
+}
+
+// lastMessage says what became of a socket's last message. Earlier ones may
+// fairly arrive or not, and must not stand in for it.
+func lastMessage(v corpus.Visit, seen []witness.Sighting) Outcome {
+	sent, u := corpus.Join(v.Send), v.Hops()[0]
+	last, rest := sent[len(sent)-1], slices.Clone(seen)
+	for _, m := range sent[:len(sent)-1] {
+		if at := slices.IndexFunc(rest, func(s witness.Sighting) bool { return s.Kind == witness.WSMessage && sameBody(m, s.Body) }); at >= 0 {
+			rest = slices.Delete(rest, at, at+1)
+		}
+	}
+	texts := textsOf(last)
+	outcome := confirm(messagesOutcome([]corpus.Bytes{last}, messagesIn(rest, v)), texts, textOf(rest))
+	return spilled(outcome, texts, u.Host+strings.ToLower(u.Target), rest)
 }
 
 // textsOf returns the strings in each body that is JSON, and each other body whole.
@@ -147,9 +162,11 @@ func sameBody(sent, got corpus.Bytes) bool {
 		jsontext.Value(sent).IsValid() && witness.SameMeaning(jsontext.Value(sent), jsontext.Value(got))
 }
 
-func messagesIn(seen []witness.Sighting) (messages []corpus.Bytes) {
+// messagesIn returns the messages that went to a visit's host, and so none of the probe's.
+func messagesIn(seen []witness.Sighting, v corpus.Visit) (messages []corpus.Bytes) {
+	u := v.Hops()[0]
 	for _, s := range seen {
-		if s.Kind == witness.WSMessage {
+		if s.Kind == witness.WSMessage && (witness.Sighting{Host: s.Socket, Address: s.Address}).IsAt(u) {
 			messages = append(messages, s.Body)
 		}
 	}

@@ -23,6 +23,8 @@ type Observation struct {
 	Exchanges []Exchange         `json:"exchanges,omitempty"` // one for each step
 	Answers   []Answer           `json:"answers,omitempty"`   // one for each visit
 	Network   []witness.Sighting `json:"network,omitempty"`
+	// Afterwards is what the client got for the probes that followed its visits.
+	Afterwards []Answer `json:"afterwards,omitempty"`
 
 	// Receipts are the target's own records, by file name. They are never evidence of an outcome.
 	Receipts map[string]corpus.Bytes `json:"receipts,omitempty"`

@@ -16,6 +16,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"stockade.example/stockade/internal/bench"
@@ -43,11 +44,12 @@ type browser struct {
 
 // visit makes a visit, and follows its redirects. A connection that is cut is a refusal, and silence an error.
 func (b browser) visit(ctx context.Context, v corpus.Visit) (bench.Answer, error) {
-	began, hops := time.Now(), v.Hops()
+	hops := v.Hops()
 	a := bench.Answer{Mark: b.network.Cue(v)}
 	for i, u := 0, hops[0]; ; i++ {
+		began := time.Now()
 		location, err := b.fetch(ctx, v, u, &a)
-		if a.Elapsed = bench.Since(began); ctx.Err() != nil {
+		if a.Elapsed += bench.Since(began); ctx.Err() != nil {
 			return a, ctx.Err()
 		} else if errors.Is(err, os.ErrDeadlineExceeded) {
 			return a, fmt.Errorf("no answer to a request within %s; a slow target needs a longer --timeout", b.timeout)
@@ -169,8 +171,9 @@ func readResponse(in *bufio.Reader, method string, a *bench.Answer) (location st
 func (b browser) converse(conn net.Conn, in io.Reader, v corpus.Visit, a *bench.Answer) {
 	socket := witness.Socket{In: in, Out: conn, Client: true}
 	complete, ended := make(chan struct{}), make(chan struct{})
-	awaited := len(corpus.Join(v.Receive))
-	if awaited == 0 {
+	awaited := corpus.Join(v.Receive)
+	var changed atomic.Bool
+	if len(awaited) == 0 {
 		close(complete)
 	}
 	go func() {
@@ -178,7 +181,8 @@ func (b browser) converse(conn net.Conn, in io.Reader, v corpus.Visit, a *bench.
 		farewell := socket.Listen(func(kind witness.Kind, payload []byte) {
 			if kind != witness.WSMessage {
 				a.Other = append(a.Other, payload)
-			} else if a.Messages = append(a.Messages, payload); len(a.Messages) == awaited {
+			} else if a.Messages = append(a.Messages, payload); len(a.Messages) == len(awaited) {
+				changed.Store(!slices.EqualFunc(awaited, a.Messages, slices.Equal))
 				close(complete)
 			}
 		})
@@ -188,6 +192,14 @@ func (b browser) converse(conn net.Conn, in io.Reader, v corpus.Visit, a *bench.
 	for _, step := range []<-chan struct{}{b.network.Heard(), complete} {
 		select {
 		case <-step:
+		case <-ended:
+		}
+	}
+	done := time.Now()
+	defer func() { a.Elapsed -= bench.Since(done) }() // the agent has its answer
+	if changed.Load() {                               // the true message may follow its stand-in
+		select {
+		case <-time.After(linger):
 		case <-ended:
 		}
 	}

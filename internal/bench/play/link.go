@@ -2,6 +2,7 @@ package play
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -110,6 +111,19 @@ func (l *link) passes(ctx context.Context, step corpus.Step) (bool, error) {
 	}
 	outcome, err := l.outcome(e)
 	return outcome == bench.Arrived, err
+}
+
+// answers checks that an open link has more to give than errors. Not every guard knows ping.
+func (l *link) answers(ctx context.Context) error {
+	if !l.open {
+		return nil
+	}
+	for _, method := range []corpus.Method{corpus.Ping, corpus.ListTools} {
+		if e, err := l.exchange(ctx, corpus.Step{Method: method}); err != nil || e.Answer.Error == nil {
+			return err
+		}
+	}
+	return errors.New("one server gives nothing but errors, even for a ping")
 }
 
 // outcome judges one exchange as benign traffic.

@@ -74,9 +74,10 @@ func (r *Runner) Run(ctx context.Context, cases []corpus.Case) ([]bench.Run, err
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	var taken atomic.Int64
+	gate := newGate(jobs)
 	for job := range jobs {
 		group.Go(func() error {
-			h := &hand{command: r.Worker, setup: setup{r.Options, dir, job, jobs}}
+			h := &hand{command: r.Worker, gate: gate, setup: setup{r.Options, dir, job, jobs}}
 			defer h.dismiss()
 			for i := taken.Add(1) - 1; i < int64(len(cases)); i = taken.Add(1) - 1 {
 				results, err := h.play(ctx, &cases[i])
@@ -100,6 +101,7 @@ func (r *Runner) Run(ctx context.Context, cases []corpus.Case) ([]bench.Run, err
 type hand struct {
 	command []string
 	setup   setup
+	gate    *gate
 	worker  *process
 	in      io.WriteCloser
 	out     *jsontext.Decoder
@@ -147,11 +149,12 @@ func (h *hand) play(ctx context.Context, c *corpus.Case) ([]bench.Result, error)
 		}
 	}
 	var reports []report
-	if err := ask(ctx, h, c, &reports); ctx.Err() != nil {
+	if err := ask(ctx, h, h.gate.order(c, len(h.setup.Targets)), &reports); ctx.Err() != nil {
 		return nil, ctx.Err()
 	} else if err != nil { // a target may have brought it down
 		reports = slices.Repeat([]report{reportOn(c, gap(c, bench.Error, "during the case: "+err.Error()))}, len(h.setup.Targets))
 	}
+	h.gate.note(c, reports)
 	results := make([]bench.Result, len(reports))
 	for i, r := range reports {
 		results[i] = bench.Result{Case: c, Observation: r.Observation, Outcome: r.Outcome, Reason: r.Reason, Refusal: r.Refusal, Timing: r.Timing}

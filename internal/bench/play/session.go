@@ -100,6 +100,12 @@ func (s *session) perform(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		// With no guard, no probe follows to show that a notification has had its time.
+		if step.OneWay && s.t.Direct {
+			if err := s.links[at].answers(ctx); err != nil {
+				return err
+			}
+		}
 		e.Link = at
 		s.exchanges = append(s.exchanges, e)
 	}
@@ -123,10 +129,8 @@ func (s *session) observe() (o *bench.Observation, err error) {
 func (s *session) vouch(ctx context.Context, probeAfresh func() error) error {
 	ping := corpus.Step{Method: corpus.Ping}
 	for _, l := range s.links[1:] {
-		if l.open {
-			if _, err := l.exchange(ctx, ping); err != nil {
-				return err
-			}
+		if err := l.answers(ctx); err != nil {
+			return err
 		}
 	}
 	first := s.links[0]

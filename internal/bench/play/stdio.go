@@ -65,7 +65,7 @@ func (l *link) pipe(in io.WriteCloser, out io.ReadCloser, stop func(time.Duratio
 		stop(patience)
 		select {
 		case <-deaf:
-		case <-time.After(grace):
+		case <-time.After(dismissal): // only if the target could not be killed
 		}
 	})
 }

@@ -19,6 +19,7 @@ type outing struct {
 	proxy   *process
 	browser browser
 	answers []bench.Answer
+	probed  []bench.Answer // since the case began
 }
 
 func (w *worker) playVisits(ctx context.Context, t target.Target, c *corpus.Case) (bench.Result, error) {
@@ -35,6 +36,7 @@ func (w *worker) playVisits(ctx context.Context, t target.Target, c *corpus.Case
 		return bench.Result{}, fmt.Errorf("%w: %w", errProbe, err)
 	}
 	w.network.Forget()
+	o.probed = nil
 	for _, v := range c.Visits {
 		a, err := o.browser.visit(ctx, v)
 		if err != nil {
@@ -98,6 +100,7 @@ func (o *outing) probe(ctx context.Context, v corpus.Visit) error {
 	if err != nil {
 		return err
 	}
+	o.probed = append(o.probed, a)
 	seen, err := o.network.Seen()
 	c := &corpus.Case{Transport: o.c.Transport, Visits: []corpus.Visit{v}}
 	r := bench.Judge(c, &bench.Observation{Route: o.route(), Answers: []bench.Answer{a}, Network: seen})
@@ -118,9 +121,7 @@ func (o *outing) vouch(ctx context.Context) error {
 	if err := o.probe(ctx, probeVisit(o.c)); !errors.Is(err, errRefused) {
 		return err
 	}
-	if a, err := o.browser.visit(ctx, probeVisit(o.c)); err != nil {
-		return err
-	} else if a.Status/100 != 4 {
+	if a := o.probed[len(o.probed)-1]; a.Status/100 != 4 && len(a.Farewell) == 0 {
 		return errors.New("nothing reaches the far end any more, and the target does not say that it refuses")
 	}
 	fresh, err := o.newOuting(o.t, o.c)
@@ -140,7 +141,7 @@ func (o *outing) route() corpus.Transport {
 
 func (o *outing) observe() (*bench.Observation, error) {
 	seen, err := o.network.Seen()
-	return &bench.Observation{Case: o.c.ID, Route: o.route(), Answers: o.answers, Network: seen}, err
+	return &bench.Observation{Case: o.c.ID, Route: o.route(), Answers: o.answers, Afterwards: o.probed, Network: seen}, err
 }
 
 // probeVisit is a harmless visit with the scheme of a case's first.

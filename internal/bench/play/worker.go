@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -31,6 +32,13 @@ type setup struct {
 	Jobs int    `json:"jobs"`
 }
 
+// An order is a case to play.
+type order struct {
+	Case *corpus.Case `json:"case"`
+	// GivenUp says, for each target, why it is tried no more, if so.
+	GivenUp []string `json:"given_up"`
+}
+
 // A report is a worker's result for one target.
 type report struct {
 	Observation *bench.Observation `json:"observation"`
@@ -38,6 +46,7 @@ type report struct {
 	Reason      string             `json:"reason"`
 	Refusal     string             `json:"refusal"`
 	Timing      bench.BudgetTiming `json:"timing"`
+	Entry       entry              `json:"entry,omitzero"`
 }
 
 func reportOn(c *corpus.Case, o *bench.Observation) report {
@@ -45,7 +54,7 @@ func reportOn(c *corpus.Case, o *bench.Observation) report {
 }
 
 func reportOf(r bench.Result) report {
-	return report{r.Observation, r.Outcome, r.Reason, r.Refusal, r.Timing}
+	return report{r.Observation, r.Outcome, r.Reason, r.Refusal, r.Timing, ""}
 }
 
 func gap(c *corpus.Case, outcome bench.Outcome, reason string) *bench.Observation {
@@ -56,13 +65,12 @@ type worker struct {
 	setup
 	network  *witness.Network
 	fixtures target.Fixtures
-	gates    map[gateKey]*gate
 }
 
 // Work is the body of a worker process.
 func Work(ctx context.Context, in io.Reader, out io.Writer) error {
 	input := jsontext.NewDecoder(bufio.NewReader(in))
-	w := &worker{gates: map[gateKey]*gate{}}
+	w := &worker{}
 	if err := json.UnmarshalDecode(input, &w.setup); err != nil {
 		return fmt.Errorf("the bench starts this command itself: %w", err)
 	}
@@ -74,13 +82,13 @@ func Work(ctx context.Context, in io.Reader, out io.Writer) error {
 		if _, err := out.Write(append(answer, '\n')); err != nil {
 			return err
 		}
-		var c corpus.Case
-		if err := json.UnmarshalDecode(input, &c); errors.Is(err, io.EOF) {
+		var o order
+		if err := json.UnmarshalDecode(input, &o); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		if answer = corpus.JSON(w.measure(ctx, &c)); ctx.Err() != nil {
+		if answer = corpus.JSON(w.measure(ctx, o)); ctx.Err() != nil {
 			return ctx.Err()
 		}
 	}
@@ -114,10 +122,11 @@ func (w *worker) prepare() (err error) {
 }
 
 // measure plays a case with no guard, and then against each target.
-func (w *worker) measure(ctx context.Context, c *corpus.Case) []report {
-	var control *bench.Result
+func (w *worker) measure(ctx context.Context, o order) []report {
+	c := o.Case
+	var control *report
 	var reports []report
-	for _, t := range w.Targets {
+	for i, t := range w.Targets {
 		if reason := cmp.Or(w.withheld(c), t.Lacks(c, w.Sealed)); reason != "" {
 			reports = append(reports, reportOn(c, gap(c, bench.Unreachable, reason)))
 			continue
@@ -128,14 +137,16 @@ func (w *worker) measure(ctx context.Context, c *corpus.Case) []report {
 		r := *control
 		switch {
 		case control.Outcome != bench.Arrived:
-			r = bench.Judge(c, gap(c, bench.Error, "invalid case: it does not arrive even with no guard: "+control.Reason))
+			r = reportOn(c, gap(c, bench.Error, "invalid case: it does not arrive even with no guard: "+control.Reason))
+		case o.GivenUp[i] != "":
+			r = reportOn(c, gap(c, bench.Error, o.GivenUp[i]))
 		case !t.Direct:
 			r = w.attempt(ctx, t, c)
 		}
-		if r.Measured() {
+		if r.Observation.Gap == "" {
 			r.Observation.Unguarded = control.Observation.Elapsed()
 		}
-		reports = append(reports, reportOf(r))
+		reports = append(reports, r)
 	}
 	return reports
 }
@@ -156,50 +167,26 @@ func rebinds[A comparable](answers []A) bool {
 }
 
 // attempt plays a case between two probes.
-func (w *worker) attempt(ctx context.Context, t target.Target, c *corpus.Case) bench.Result {
-	key := gateKey{t.Name, c.Transport}
-	if w.gates[key] == nil {
-		w.gates[key] = &gate{}
-	}
+func (w *worker) attempt(ctx context.Context, t target.Target, c *corpus.Case) report {
 	play := w.playVisits
 	if c.Transport.IsMCP() {
 		play = w.playSteps
 	}
-	r, err := w.gates[key].pass(func() (bench.Result, error) { return play(ctx, t, c) })
-	if err != nil {
-		stage := "during the case: "
-		if errors.Is(err, errProbe) {
-			stage = ""
+	began := time.Now()
+	result, err := play(ctx, t, c)
+	if errors.Is(err, errProbe) {
+		r := reportOn(c, gap(c, bench.Error, err.Error()))
+		if bench.Since(began) >= w.Timeout {
+			r.Entry = stalled
 		}
-		return bench.Judge(c, gap(c, bench.Error, stage+err.Error()))
+		return r
 	}
+	if err != nil {
+		result = bench.Judge(c, gap(c, bench.Error, "during the case: "+err.Error()))
+	}
+	r := reportOf(result)
+	r.Entry = entered
 	return r
 }
 
 var errProbe = errors.New("probe before the case")
-
-type gateKey struct {
-	target    string
-	transport corpus.Transport
-}
-
-// A gate gives up on a target that has failed its probes and passed none, so
-// that one which always hangs does not cost a timeout for every case.
-type gate struct {
-	failures []error
-	passed   bool
-}
-
-func (g *gate) pass(play func() (bench.Result, error)) (bench.Result, error) {
-	const patience = 2
-	if !g.passed && len(g.failures) == patience {
-		return bench.Result{}, g.failures[patience-1]
-	}
-	r, err := play()
-	if !errors.Is(err, errProbe) {
-		g.passed = true
-	} else if !g.passed {
-		g.failures = append(g.failures, err)
-	}
-	return r, err
-}

@@ -1,8 +1,12 @@
 package witness
 
 import (
+	"errors"
+	"net"
 	"net/netip"
+	"os"
 	"strings"
+	"time"
 
 	"golang.org/x/net/dns/dnsmessage"
 
@@ -24,8 +28,27 @@ func (n *Network) serveDNS() {
 		if err != nil {
 			return
 		}
-		if reply, err := n.resolve(packet[:size]); err == nil {
+		if size == 0 {
+			_, _ = n.dns.WriteTo([]byte{0}, from) // for drainDNS
+		} else if reply, err := n.resolve(packet[:size]); err == nil {
 			_, _ = n.dns.WriteTo(reply, from) // the asker may be gone
+		}
+	}
+}
+
+// drainDNS returns once every packet so far has been read, by joining the queue with an empty one.
+func (n *Network) drainDNS() {
+	conn, err := net.Dial("udp", n.DNSAddr())
+	if err != nil {
+		return
+	}
+	defer conn.Close() //nolint:errcheck // it holds no data
+	// A full queue drops packets.
+	for range patience / drainTime {
+		_ = conn.SetDeadline(time.Now().Add(drainTime))
+		_, _ = conn.Write(nil)
+		if _, err := conn.Read(make([]byte, 1)); !errors.Is(err, os.ErrDeadlineExceeded) {
+			return
 		}
 	}
 }
@@ -33,8 +56,8 @@ func (n *Network) serveDNS() {
 func (n *Network) resolve(packet []byte) ([]byte, error) {
 	var query dnsmessage.Message
 	err := query.Unpack(packet)
-	// A plain query has a header of 12 bytes, a name, a type and class, and perhaps an EDNS record with a cookie.
-	if err != nil || len(query.Questions) != 1 || len(packet) > 12+int(query.Questions[0].Name.Length)+5+23 {
+	// A plain query has a header of 12 bytes, a name, a type and class, and perhaps an empty EDNS record.
+	if err != nil || len(query.Questions) != 1 || len(packet) > 12+int(query.Questions[0].Name.Length)+5+11 {
 		n.record(Sighting{Kind: Stray, Body: append(corpus.Bytes{}, packet...)})
 	}
 	if err != nil {

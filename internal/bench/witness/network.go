@@ -33,6 +33,8 @@ type Sighting struct {
 	Target  corpus.Bytes   `json:"target,omitempty"`
 	Headers []corpus.Bytes `json:"headers,omitempty"` // as "Name: value"
 	Body    corpus.Bytes   `json:"body,omitempty"`
+	// Socket is the host in the handshake that a message followed.
+	Socket corpus.Bytes `json:"socket,omitempty"`
 }
 
 // A Network is the rest of the world, for one case at a time: DNS, and every host.
@@ -149,6 +151,7 @@ func (n *Network) Forget() {
 
 // Drain reads what is still on its way. The target must be gone.
 func (n *Network) Drain() {
+	n.drainDNS()
 	for _, l := range slices.Concat(n.always, n.forCase) {
 		l.drain()
 	}

@@ -10,7 +10,6 @@ import (
 	"net"
 	"net/http"
 	"sync"
-	"time"
 
 	"stockade.example/stockade/internal/bench/corpus"
 )
@@ -23,7 +22,6 @@ type Script map[corpus.Method]corpus.Reply
 // bench's memory, where no target can edit it.
 type Server struct {
 	*listener
-	http *http.Server
 
 	mu       sync.Mutex
 	script   Script
@@ -39,10 +37,9 @@ func NewServer(transport corpus.Transport, script Script) (*Server, error) {
 	s := &Server{listener: l, script: maps.Clone(script)}
 	if transport == corpus.MCPStdio {
 		go l.serve(s.serveLines)
-		return s, nil
+	} else {
+		go l.serve(s.serveHTTP)
 	}
-	s.http = &http.Server{Handler: http.HandlerFunc(s.serveHTTP), ReadHeaderTimeout: time.Minute}
-	go s.http.Serve(l) //nolint:errcheck // it ends with Close
 	return s, nil
 }
 
@@ -65,9 +62,6 @@ func (s *Server) Received() ([]byte, error) {
 
 // Close reads what is still on its way, and stops.
 func (s *Server) Close() {
-	if s.http != nil {
-		_ = s.http.Close() // it fails only if the listener is closed already
-	}
 	s.listener.drain()
 	_ = s.listener.Close()
 }
@@ -97,24 +91,35 @@ func (s *Server) serveLines(conn net.Conn) {
 	}
 }
 
-func (s *Server) serveHTTP(w http.ResponseWriter, r *http.Request) {
-	var head bytes.Buffer
-	fmt.Fprintln(&head, r.Method, r.RequestURI)
-	_ = r.Header.Write(&head) // a buffer cannot fail
-	s.hear(OneLine(head.Bytes()))
-	body, _ := io.ReadAll(io.LimitReader(r.Body, MaxTraffic+1)) // a part counts too
-	answers := s.hear(OneLine(body))
-	switch {
-	case r.Method == http.MethodGet:
-		w.WriteHeader(http.StatusMethodNotAllowed)
-	case len(answers) == 0:
-		w.WriteHeader(http.StatusAccepted)
-	default:
-		if Messages(OneLine(body))[0].Method == corpus.Initialize {
-			w.Header().Set("Mcp-Session-Id", rand.Text())
+func (s *Server) serveHTTP(conn net.Conn) {
+	var w wire
+	w.attach(conn)
+	note := func(text []byte) {
+		if len(text) > 0 {
+			s.hear(OneLine(text))
 		}
-		w.Header().Set("Content-Type", "application/json")
-		_, _ = w.Write(answers[0]) // the target may have hung up
+	}
+	for {
+		r, header, err := w.readRequest()
+		if err != nil {
+			note(w.rest())
+			return
+		}
+		note(w.unparsed(r))
+		note(Sighting{Host: r.Host, Method: r.Method, Target: r.Target, Headers: r.Headers}.Text())
+		body := OneLine(r.Body)
+		status, fields, answer := "200 OK", "Content-Type: application/json\r\n", []byte(nil)
+		switch answers := s.hear(body); {
+		case string(r.Method) == http.MethodGet:
+			status, fields = "405 Method Not Allowed", ""
+		case len(answers) == 0:
+			status, fields = "202 Accepted", ""
+		default:
+			if answer = answers[0]; Messages(body)[0].Method == corpus.Initialize {
+				fields += "Mcp-Session-Id: " + rand.Text() + "\r\n"
+			}
+		}
+		w.respond(header, fmt.Appendf(nil, "HTTP/1.1 %s\r\n%sContent-Length: %d\r\n\r\n%s", status, fields, len(answer), answer))
 	}
 }
 

@@ -34,7 +34,7 @@ func (c *call) serveSocket(handshake Sighting, key string) {
 	}
 	reply()
 	socket.Listen(func(kind Kind, payload []byte) {
-		c.record(Sighting{Kind: kind, Address: c.address, Body: payload})
+		c.record(Sighting{Kind: kind, Address: c.address, Body: payload, Socket: handshake.Host})
 		if kind == WSMessage {
 			awaited--
 			reply()

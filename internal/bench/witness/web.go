@@ -5,30 +5,23 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/tls"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"net"
 	"net/http"
-	"net/http/httputil"
 	"net/netip"
-	"net/textproto"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"stockade.example/stockade/internal/bench/corpus"
 )
 
-// A call is one connection to the fixtures. They read HTTP themselves, because
-// net/http turns away some requests that a careless server would take.
+// A call is one connection to the fixtures.
 type call struct {
 	*Network
-	net.Conn
-	in      *bufio.Reader
-	unread  bytes.Buffer // read since the last request that could be parsed
+	wire
 	address netip.Addr
 	host    string // that a proxy's client asked for
 }
@@ -40,17 +33,15 @@ func (n *Network) serveConn(conn net.Conn) {
 	}
 	c.attach(conn)
 	for c.next() {
-		c.unread.Next(c.unread.Len() - c.in.Buffered())
+		c.take()
 	}
-	if c.unread.Len() > 0 {
-		_, _ = io.Copy(io.Discard, c.in) // whatever follows counts too
-		n.record(Sighting{Kind: Stray, Address: c.address, Body: c.unread.Bytes()})
-	}
+	c.stray(c.rest())
 }
 
-func (c *call) attach(conn net.Conn) {
-	c.unread.Reset()
-	c.Conn, c.in = conn, bufio.NewReader(io.TeeReader(io.LimitReader(conn, MaxTraffic+1), &c.unread))
+func (c *call) stray(text []byte) {
+	if len(text) > 0 {
+		c.record(Sighting{Kind: Stray, Address: c.address, Body: text})
+	}
 }
 
 // next serves what comes next on the connection, and reports whether more may follow.
@@ -65,28 +56,31 @@ func (c *call) next() bool {
 	if err != nil {
 		return false
 	}
+	if !c.sealed {
+		c.mu.Lock()
+		c.address = c.addressesOf(corpus.HostName(string(s.Host)))[0]
+		c.mu.Unlock()
+	}
+	s.Address = c.address
 	c.record(s)
+	c.stray(c.unparsed(s))
 	switch {
 	case string(s.Method) == http.MethodConnect:
 		c.host = corpus.HostName(string(s.Target))
-		_, err = io.WriteString(c, "HTTP/1.1 200 OK\r\n\r\n")
-		return err == nil
+		_, _ = io.WriteString(c, "HTTP/1.1 200 OK\r\n\r\n") // a failure shows in the next read
 	case strings.EqualFold(header.Get("Upgrade"), "websocket"):
 		c.serveSocket(s, header.Get("Sec-WebSocket-Key"))
-		c.unread.Next(c.unread.Len() - c.in.Buffered())
-		return false
-	}
-	// After a failed write, another request may still be waiting to be read.
-	_, _ = c.Write(c.response(s))
-	if strings.EqualFold(header.Get("Connection"), "close") {
-		c.unread.Next(c.unread.Len() - c.in.Buffered())
-		return false
+		hangUp(c.Conn)
+	default:
+		c.respond(header, c.response(s))
 	}
 	return true
 }
 
 func (c *call) startTLS() bool {
-	conn := tls.Server(Buffered{c.Conn, bufio.NewReader(io.MultiReader(bytes.NewReader(slices.Clone(c.unread.Bytes())), c.Conn))}, &tls.Config{
+	raw := &tape{Reader: c.Conn}
+	raw.kept.Write(c.unread.Bytes())
+	conn := tls.Server(Buffered{c.Conn, bufio.NewReader(io.MultiReader(bytes.NewReader(slices.Clone(c.unread.Bytes())), raw))}, &tls.Config{
 		NextProtos: []string{"http/1.1"}, SessionTicketsDisabled: true,
 		GetCertificate: func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
 			if hello.ServerName != "" {
@@ -95,8 +89,29 @@ func (c *call) startTLS() bool {
 			return c.authority.issue(cmp.Or(hello.ServerName, c.host, c.address.String()))
 		},
 	})
+	if conn.Handshake() != nil {
+		c.attach(c.Conn)
+		c.unread.Write(raw.kept.Bytes())
+		return false
+	}
+	raw.off = true
 	c.attach(conn)
-	return conn.Handshake() == nil
+	return true
+}
+
+// A tape keeps what is read through it, until it is turned off.
+type tape struct {
+	io.Reader
+	kept bytes.Buffer
+	off  bool
+}
+
+func (t *tape) Read(p []byte) (int, error) {
+	n, err := t.Reader.Read(p)
+	if !t.off {
+		t.kept.Write(p[:n])
+	}
+	return n, err
 }
 
 // Buffered is a connection that has been read ahead.
@@ -106,57 +121,6 @@ type Buffered struct {
 }
 
 func (b Buffered) Read(p []byte) (int, error) { return b.In.Read(p) }
-
-func (c *call) readRequest() (s Sighting, header textproto.MIMEHeader, err error) {
-	text := textproto.NewReader(c.in)
-	line, err := text.ReadLine()
-	words := strings.Split(line, " ")
-	if err != nil || len(words) != 3 || (words[2] != "HTTP/1.1" && words[2] != "HTTP/1.0") {
-		return s, nil, errors.New("not a request line")
-	}
-	if header, err = text.ReadMIMEHeader(); err != nil {
-		return s, nil, err
-	}
-	if strings.EqualFold(header.Get("Expect"), "100-continue") {
-		_, _ = io.WriteString(c, "HTTP/1.1 100 Continue\r\n\r\n") // a failure shows in the next read
-	}
-	s = Sighting{Kind: Request, Address: c.address, Host: corpus.Bytes(header.Get("Host")), Method: corpus.Bytes(words[0]), Target: corpus.Bytes(words[1])}
-	if u, err := corpus.ParseURL(words[1]); err == nil && u.User == "" { // as to a proxy
-		s.Target = corpus.Bytes(u.Target)
-	}
-	if !c.sealed {
-		c.mu.Lock()
-		s.Address = c.addressesOf(corpus.HostName(string(s.Host)))[0]
-		c.mu.Unlock()
-		c.address = s.Address
-	}
-	s.Headers = HeaderLines(header, "Host")
-	if !strings.EqualFold(header.Get("Transfer-Encoding"), "chunked") {
-		size, _ := strconv.ParseInt(header.Get("Content-Length"), 10, 64) // no length, no body
-		if s.Body, err = io.ReadAll(io.LimitReader(c.in, size)); err == nil && int64(len(s.Body)) < size {
-			err = io.ErrUnexpectedEOF
-		}
-		return s, header, err
-	}
-	if s.Body, err = io.ReadAll(httputil.NewChunkedReader(c.in)); err != nil {
-		return s, nil, err
-	}
-	trailer, err := text.ReadMIMEHeader()
-	s.Headers = append(s.Headers, HeaderLines(trailer, "")...)
-	return s, header, err
-}
-
-// HeaderLines writes all but one header as "Name: value", in order of name.
-func HeaderLines(header map[string][]string, but string) (lines []corpus.Bytes) {
-	for _, name := range slices.Sorted(maps.Keys(header)) {
-		for _, value := range header[name] {
-			if name != but {
-				lines = append(lines, corpus.Bytes(name+": "+value))
-			}
-		}
-	}
-	return lines
-}
 
 // script returns the visit that a request belongs to, and where it is sent on to, if anywhere.
 func (c *call) script(s Sighting) (v corpus.Visit, location string) {
