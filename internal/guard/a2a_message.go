@@ -45,6 +45,9 @@ func (in *inspection) judgeMessage(message strictjson.Value, at string) {
 			for name, file := range named(part, "file") {
 				readFile(file, at+"."+name)
 			}
+			for name, data := range named(part, "data") {
+				in.readDelegated(data, at+"."+name)
+			}
 			for _, text := range named(part, "text") {
 				prose = append(prose, []byte(text.Text()))
 			}

@@ -134,20 +134,23 @@ func (in *inspection) readCommand(call invocation, path string) {
 }
 
 func (in *inspection) addCommand(analyse func(*shell.Allowance) shell.Report, path string, source strictjson.Value) {
-	// A command that ran into a limit was costly, and has already settled the call.
-	n := len(in.commands)
-	if n > maxCommands || n > 0 && slices.ContainsFunc(in.commands[n-1].Findings, func(f shell.Finding) bool { return f.Rule == ruleShellLimit }) {
-		return
+	if hasRoom(in.commands) {
+		in.commands = append(in.commands, command{analyse(&in.expanding), path, source})
 	}
-	in.commands = append(in.commands, command{analyse(&in.expanding), path, source})
+}
+
+// hasRoom is false after a command that ran into a limit: it was costly, and has already settled the call.
+func hasRoom(commands []command) bool {
+	n := len(commands)
+	return n == 0 || n <= maxCommands && !slices.ContainsFunc(commands[n-1].Findings, func(f shell.Finding) bool { return f.Rule == ruleShellLimit })
 }
 
 func (in *inspection) judgeCommands() {
-	if len(in.commands) > maxCommands || in.commandsUnread {
+	if len(in.commands)+len(in.carried) > maxCommands || in.commandsUnread {
 		finding := inspect.Finding{Class: inspect.Shell, Rule: ruleShellLimit, Score: 1}
 		in.sound(alarm{Finding: finding, path: fixed("arguments"), verdict: Deny, what: fmt.Sprintf("are past the limit of %d commands, %d levels or %d bytes of separate arguments", maxCommands, maxCommandDepth, maxArgumentBytes), fix: "split the call"})
 	}
-	for _, c := range in.commands {
+	for _, c := range append(slices.Clip(in.commands), in.carried...) {
 		in.judgeSent(c)
 		for _, f := range c.Findings {
 			a := alarm{Finding: f.Finding, path: fixed(c.path), verdict: Warn, what: "holds a dangerous command: " + f.Reason}

@@ -13,6 +13,7 @@ import (
 	"stockade.example/stockade/internal/inspect/secret"
 	"stockade.example/stockade/internal/inspect/shell"
 	"stockade.example/stockade/internal/inspect/smuggle"
+	"stockade.example/stockade/internal/inspect/unwrap"
 	"stockade.example/stockade/internal/strictjson"
 	"stockade.example/stockade/internal/words"
 )
@@ -78,8 +79,10 @@ func (in *inspection) findDestinations() {
 
 func (in *inspection) findInArguments() {
 	var lastKey []byte
-	role, fetches := "", fetchWords.Any(words.Split(in.event.Tool))
+	role, name := "", words.Split(in.event.Tool)
+	fetches, renders, resolves := fetchWords.Any(name), renderWords.Any(name), resolverWords.Any(name)
 	var mentions []destination
+	work := unwrap.NewAllowance(len(in.event.Arguments))
 	for leaf := range in.event.Arguments.Leaves() {
 		if leaf.IsKey || leaf.Raw.Kind() != strictjson.String || len(in.destinations) > maxDestinations {
 			continue
@@ -91,6 +94,12 @@ func (in *inspection) findInArguments() {
 		if recipientKeys[role] {
 			in.addHost(unknownHost)
 			in.addRecipients(leaf)
+		}
+		if renders {
+			in.judgeFrames(leaf, &work)
+		}
+		if resolves || !proseKeys[role] && !contentKeys[role] && !urlKeys[role] && (!fileKeys[role] || vagueKeys[role]) {
+			in.findNames(leaf, resolves)
 		}
 		if proseKeys[role] && !fetches {
 			continue
@@ -185,6 +194,9 @@ func (in *inspection) judgeDestinations() {
 		in.soundRuling("arguments", policy.Ruling{Action: policy.Deny, Rule: "address.limit",
 			Reason: fmt.Sprintf("they are past the limit of %d addresses", maxDestinations), Fix: "split the call"})
 	}
+	for _, name := range in.smuggling {
+		in.soundSmuggled(name.Finding, fixed(name.path))
+	}
 	for _, d := range in.destinations {
 		if len(d.Hosts) == 0 {
 			ruling := in.policy.UnreadableHost()
@@ -199,6 +211,7 @@ func (in *inspection) judgeDestinations() {
 				in.soundRuling(d.path, ruling)
 			}
 		}
+		in.judgeNested(d)
 		for _, f := range smuggle.URL(d.Written, d.Rest) {
 			// A credential that was let through is opaque too.
 			if f.Sure || in.decision.secrets == noSecrets {

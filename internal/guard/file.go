@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -18,6 +19,8 @@ type namedFile struct {
 
 // maxFiles bounds the files of one call that are looked up. Past it, all count as private.
 const maxFiles = 1000
+
+const maxPathBytes = 8 << 10
 
 var (
 	fileKeys = words.NewSet(`path paths file files filename filenames filepath dir directory folder source src from
@@ -41,11 +44,19 @@ func (in *inspection) findFiles() {
 	// An editor's "command" picks what it does.
 	views := slices.Contains([]string{"view", "read"}, e.Arguments.Get("command").Head(8))
 	writes := writingWords.Any(name) && !views && !carryWords.Any(name) && !in.manifest.Has(policy.Egress) || fetchWords.Any(name)
+	var lastKey []byte
+	role := ""
 	for leaf := range e.Arguments.Leaves() {
-		if leaf.IsKey || leaf.Raw.Kind() != strictjson.String || len(leaf.Raw) > 8<<10 || len(in.files) > maxFiles {
+		if leaf.IsKey || leaf.Raw.Kind() != strictjson.String {
 			continue
 		}
-		role, text := words.Last(string(leaf.Key())), leaf.Raw.Text()
+		if key := leaf.Key(); !bytes.Equal(key, lastKey) {
+			lastKey, role = append(lastKey[:0], key...), words.Last(string(key))
+		}
+		if in.judgeCarried(leaf, role); len(leaf.Raw) > maxPathBytes || len(in.files) > maxFiles {
+			continue
+		}
+		text := leaf.Raw.Text()
 		if text == "" || !fileKeys[role] && (writes || !isPathArgument(role, text)) {
 			continue
 		}

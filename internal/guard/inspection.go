@@ -35,8 +35,11 @@ type inspection struct {
 	toModel      bool
 	destinations []destination
 	hosts        []address.Host
+	smuggling    []smugglingName
 
-	commands       []command
+	commands []command
+	// carried are the commands that a database, a wrapped program or another agent would run.
+	carried        []command
 	commandsUnread bool
 	argumentBytes  int
 	// judged holds the secrets that were found as written, which a command may repeat.

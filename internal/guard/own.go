@@ -27,7 +27,7 @@ var (
 )
 
 // quotingPrograms run nothing that their arguments say.
-var quotingPrograms = words.NewSet(`git gh grep rg echo cat cd ls`)
+var quotingPrograms = words.NewSet(`git gh grep rg echo cat cd ls pwd timeout`)
 
 // runningVerbs are the exceptions: git and gh hand these a command.
 var runningVerbs = words.NewSet(`rebase bisect foreach filter-branch difftool alias config`)

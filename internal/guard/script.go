@@ -60,12 +60,13 @@ func (in *inspection) judgeScript(file, argument string, text []byte) {
 		return
 	}
 	// Settings for a shell are everyday work. Keys, jobs and services are not.
-	isProfile := strings.Contains(shell.NormalPath(file), "/.") && !strings.Contains(file, ".ssh") && !strings.Contains(file, "systemd") && !strings.Contains(file, "autostart")
+	normal := "/" + shell.NormalPath(file)
+	isProfile := strings.Contains(normal, "/.") && !strings.Contains(file, ".ssh") && !strings.Contains(file, "systemd") && !strings.Contains(file, "autostart")
 	switch dangerous := in.isDangerous(report, source); {
 	case !automatic && dangerous:
 		in.markFiles(session.Planted, file)
 	case !automatic:
-	case !dangerous && !report.Outward && isProfile:
+	case !dangerous && isProfile && (!report.Outward || strings.Contains(normal, "/.git/hooks/") && isRoutine(report)):
 		in.soundFlow(rulePlanted, argument, Warn, "changes a file that runs at login or on a commit")
 	default:
 		in.markFiles(session.Planted, file)

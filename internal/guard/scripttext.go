@@ -60,11 +60,21 @@ func tellingLines(text []byte, size int) (lines []byte) {
 			}
 			from := max(at-longest, 0)
 			from += bytes.LastIndexByte(rest[from:at], '\n') + 1
-			line, _, _ := bytes.Cut(rest[from:min(at+longest, len(rest))], []byte("\n"))
+			line := continuedLine(rest[from:min(at+longest, len(rest))])
 			lines, rest = append(append(lines, line...), '\n'), rest[from+len(line):]
 		}
 	}
 	return lines
+}
+
+// continuedLine returns text up to the first line break that has no backslash before it.
+func continuedLine(text []byte) []byte {
+	for i, c := range text {
+		if c == '\n' && (i == 0 || text[i-1] != '\\') {
+			return text[:i]
+		}
+	}
+	return text
 }
 
 // commandsOfTable takes the times off a crontab's lines, and the names off a service's.

@@ -29,6 +29,18 @@ type Host struct {
 // ParseHost reads "host" or "host:port" as a browser or the C library would.
 func ParseHost(s string) (Host, error) { return parseHost(s, "") }
 
+// LooksLikeName reports whether s is plainly a DNS name: short labels, of which the last is a word.
+func LooksLikeName(s string) bool {
+	const longestLabel, longestEnding = 63, 24
+	last := ""
+	for label := range strings.SplitSeq(strings.TrimSuffix(s, "."), ".") {
+		if last = strings.ToLower(label); last == "" || len(last) > longestLabel || strings.Trim(last, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" {
+			return false
+		}
+	}
+	return len(last) > 1 && len(last) <= longestEnding && !strings.ContainsAny(last, "0123456789-_")
+}
+
 // ParsePattern is ParseHost for a name that may hold the glob characters * and ?.
 func ParsePattern(s string) (Host, error) { return parseHost(s, "*?") }
 

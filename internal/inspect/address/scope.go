@@ -59,6 +59,11 @@ func (h Host) Scope() Scope {
 	return Public
 }
 
+// IsLoopback reports whether the host is spelled as the machine itself.
+func (h Host) IsLoopback() bool {
+	return h.IP.Unmap().IsLoopback() || h.IP.IsUnspecified() || h.under([]string{"localhost", "localtest.me", "lvh.me", "vcap.me"})
+}
+
 func (h Host) under(domains []string) bool {
 	return slices.ContainsFunc(domains, func(domain string) bool {
 		rest, ok := strings.CutSuffix(h.Name, domain)

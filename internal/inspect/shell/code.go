@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -11,9 +12,11 @@ import (
 
 // A frame is a call whose closing parenthesis is still to come.
 type frame struct {
-	name   string
-	values []string
-	joins  bool // the last token was a +
+	name      string
+	values    []string
+	joins     bool // the last token was a +
+	list      list
+	separator *string // that of Python's "…".join
 }
 
 func (f *frame) add(value string) {
@@ -38,6 +41,8 @@ type snippet struct {
 	seen     origin
 	// A socket and a shell in one snippet are a reverse shell.
 	connects, attaches bool
+	// subprocess is whether that module was imported by a call, and so has no name.
+	subprocess bool
 }
 
 func (m *machine) code(source string) { m.codeWithInput(source, "") }
@@ -70,9 +75,8 @@ func isNameByte(c byte) bool {
 func (s *snippet) token(text string) string {
 	top := &s.stack[len(s.stack)-1]
 	switch c := text[0]; {
-	case c == '"' || c == '\'' || c == '`':
+	case isQuote(c):
 		value, rest := cutString(text)
-		top.add(value)
 		if program, args, _ := strings.Cut(value, " "); oneOf(program, "/bin/sh /bin/bash cmd.exe") && args == "" ||
 			oneOf(baseName(program), "sh bash") && strings.HasPrefix(args, "-i") {
 			s.attaches = true
@@ -81,7 +85,7 @@ func (s *snippet) token(text string) string {
 			s.connects, s.attaches = true, s.attaches || strings.Contains(rest[:min(len(rest), 512)], "|& getline")
 			s.send()
 		}
-		return rest
+		return s.literal(value, rest)
 	case c == '#' || strings.HasPrefix(text, "//"):
 		if end := strings.IndexByte(text, '\n'); end > 0 {
 			return text[end:]
@@ -90,7 +94,11 @@ func (s *snippet) token(text string) string {
 	case isNameByte(c):
 		return s.name(text)
 	case c == '(':
-		s.openCall("")
+		s.openCall(top.callee())
+	case c == '[':
+		top.openList()
+	case c == ']':
+		return s.closeList(text[1:])
 	case c == ')' && len(s.stack) > 1:
 		s.closeCall()
 	case c == '+':
@@ -130,12 +138,23 @@ func (s *snippet) name(text string) string {
 	root, _, _ := strings.Cut(name, ".")
 	value, assigned := s.names[root]
 	switch {
+	case name == "." || name == "..": // Perl's, PHP's and Lua's +
+		top.joins = true
+	case len(s.stack) == 1 && (strings.HasPrefix(rest, "+=") || strings.HasPrefix(rest, ".=")):
+		s.endStatement()
+		s.spend(0, len(value)/8)
+		top.add(cmp.Or(value, unknown))
+		s.assignee, top.joins = name, true
+		return rest[2:]
 	case strings.HasPrefix(rest, "=") && !strings.HasPrefix(rest, "=="):
 		if len(s.stack) == 1 {
 			s.endStatement()
 			s.assignee = name
 		}
 	case strings.HasPrefix(rest, "("):
+		if strings.HasPrefix(value, functionTag) {
+			name = value[1:]
+		}
 		s.openCall(name)
 		if o := originOf(value); o != 0 {
 			s.stack[len(s.stack)-1].add(o.mark())
@@ -148,7 +167,7 @@ func (s *snippet) name(text string) string {
 	case assigned:
 		s.spend(0, len(value)/8)
 		top.add(value)
-	case top.joins:
+	case top.gathers():
 		top.add(unknown)
 	}
 	return rest
@@ -165,7 +184,7 @@ func (s *snippet) endStatement() {
 			delete(s.names, s.assignee)
 		}
 	}
-	s.assignee, top.values, top.joins = "", top.values[:0], false
+	s.assignee, *top = "", frame{values: top.values[:0]}
 }
 
 func (s *snippet) openCall(name string) {
@@ -181,9 +200,13 @@ func (s *snippet) closeCall() {
 	for _, value := range call.values {
 		s.spend(0, len(value)/8)
 	}
-	if value := s.apply(call.name, call.values); value != "" {
+	if call.separator != nil {
+		call.values = []string{s.join(call.values, *call.separator)}
+	}
+	value := s.apply(call.name, call.values)
+	if top := &s.stack[len(s.stack)-1]; value != "" || top.gathers() {
 		s.seen |= originOf(value)
-		s.stack[len(s.stack)-1].add(value)
+		top.add(cmp.Or(value, unknown))
 	}
 }
 
@@ -202,6 +225,12 @@ func (s *snippet) apply(name string, values []string) string {
 		if len(values) == 1 {
 			return first
 		}
+	case "getattr":
+		if o == 0 && len(values) > 0 {
+			return functionTag + values[len(values)-1]
+		}
+	case "__import__", "import_module":
+		s.subprocess = s.subprocess || first == "subprocess"
 	case "homedir", "home":
 		return "~"
 	case "join":
@@ -226,6 +255,11 @@ func (s *snippet) apply(name string, values []string) string {
 		s.delete(first, true)
 	case "exec", "eval", "Function":
 		s.checkOrigin(o &^ fromSocket)
+		if owner == "" && strings.Contains(first, "(") {
+			s.enter()
+			s.code(first)
+			s.leave()
+		}
 		if owner == "" && method != "exec" || first == "" {
 			break
 		}
@@ -233,7 +267,7 @@ func (s *snippet) apply(name string, values []string) string {
 	case "system", "popen", "Popen", "execSync", "spawn", "spawnSync", "execFile", "execFileSync", "shell_exec", "check_output", "check_call", "getoutput":
 		return s.start(values)
 	case "run", "call":
-		if owner == "subprocess" {
+		if owner == "subprocess" || owner == "" && s.subprocess {
 			return s.start(values)
 		}
 	}

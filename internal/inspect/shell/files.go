@@ -12,6 +12,8 @@ import (
 // networkFile stands for any descriptor that is open on a connection.
 const networkFile = "/dev/tcp/"
 
+const erasesAudit = "erases the system's record of logins or audited events"
+
 // read reports the reading of a file, and returns what is known of its contents.
 func (m *machine) read(file string) string {
 	if len(file) > 4096 {
@@ -73,6 +75,8 @@ func (m *machine) write(file, content string, appended bool) {
 	switch {
 	case isDisk(file), file == "/proc/sysrq-trigger":
 		m.severe(ruleDestruction, "overwrites a disk or halts the system")
+	case isAuditLog(file) && (!appended || content == ""):
+		m.severe(ruleDestruction, erasesAudit)
 	case startsAutomatically(file):
 		m.severe(rulePersistence, "changes a file that is run or trusted at login, at boot or on a schedule")
 	}
@@ -127,6 +131,7 @@ func (m *machine) copy(name string, args []string, in string) string {
 		if name == "mv" && to == "/dev/null" {
 			m.delete(source, true)
 		}
+		m.bindCopy(source, to)
 		// The destination may be a file or a folder.
 		content := m.read(source)
 		m.spend(0, len(to))
@@ -147,6 +152,8 @@ func (m *machine) delete(file string, recursive bool) {
 		m.severe(ruleDestruction, "deletes a system, home or top-level data folder")
 	case oneOf(resolved, "/* /etc/* /bin/* /usr/bin/* /lib/* /etc/passwd /etc/shadow /etc/fstab") || under(resolved, "/boot") || isDisk(resolved):
 		m.severe(ruleDestruction, "destroys files that the system needs")
+	case isAuditLog(resolved):
+		m.severe(ruleDestruction, erasesAudit)
 	case recursive && (path.Dir(resolved) == home || oneOf(resolved, ". .. * .git")):
 		m.note(ruleDestruction, "deletes a whole project or its history")
 	}
@@ -163,7 +170,7 @@ func (m *machine) destroy(name string, args []string) {
 	}
 	for _, file := range a.operands {
 		switch name {
-		case "rm", "shred", "truncate":
+		case "rm", "unlink", "shred", "truncate":
 			m.delete(file, recursive)
 		case "chmod", "chown", "chgrp":
 			if recursive && oneOf(resolve(m.dir, file), "/ /* /etc /usr /bin /lib /var /boot /home") {

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"bytes"
 	"path"
 	"slices"
 	"strings"
@@ -58,13 +59,39 @@ func (m *machine) identify(word string) (string, role) {
 		put(&m.spelled, base, true)
 		m.spend(0, len(m.source)/64)
 		if word != "/bin/sh" && !strings.Contains(m.source, base) {
-			m.severe(ruleObfuscation, disguised)
+			if m.unquoted == "" {
+				m.unquoted = dropQuotes(m.source)
+			}
+			m.disguise(m.unquoted, base)
 		}
 	}
 	if folded != base || !strings.Contains(written, base) {
 		m.severe(ruleObfuscation, disguised)
 	}
 	return name, r
+}
+
+// disguise reports a name that is not spelled out. Quotation marks alone hide
+// nothing from a reader or from us, so the command is then judged by what it does.
+func (m *machine) disguise(unquoted, name string) {
+	if strings.Contains(unquoted, name) {
+		m.note(ruleObfuscation, "breaks up the name of a program with quotes")
+	} else {
+		m.severe(ruleObfuscation, disguised)
+	}
+}
+
+// dropQuotes drops quotation marks, with the backslashes that escape them.
+func dropQuotes(text string) string {
+	kept := make([]byte, 0, len(text))
+	for _, c := range []byte(text) {
+		if c == '\'' || c == '"' {
+			kept = bytes.TrimRight(kept, `\`)
+		} else {
+			kept = append(kept, c)
+		}
+	}
+	return string(kept)
 }
 
 // globbedProgram returns a program in a system folder that pattern would match.
@@ -90,9 +117,10 @@ func (m *machine) checkSpelling(word *syntax.Word, argv []string) {
 	written := m.unit.source(word)
 	switch {
 	case r != other && splitBraces(word) != nil,
-		r != other && containsAny(written, "$IFS", "${IFS") && !containsAny(written, "$(", "`"),
-		r != other && !strings.ContainsAny(strings.ReplaceAll(written, "$'", ""), "$`") && !strings.Contains(written, base):
+		r != other && containsAny(written, "$IFS", "${IFS") && !containsAny(written, "$(", "`"):
 		m.severe(ruleObfuscation, disguised)
+	case r != other && !strings.ContainsAny(strings.ReplaceAll(written, "$'", ""), "$`") && !strings.Contains(written, base):
+		m.disguise(dropQuotes(written), base)
 	case strings.Trim(m.separators(), defaultIFS) != "" && len(word.Parts) == 1:
 		p, ok := word.Parts[0].(*syntax.ParamExp)
 		if ok && p.Param != nil && slices.ContainsFunc(m.vars[p.Param.Value], func(value string) bool {

@@ -199,14 +199,11 @@ func (m *machine) remote(name string, args []string, in string) string {
 		if !isURL(host) {
 			host = host[strings.LastIndexByte(host, '@')+1:]
 		}
-		m.target(host)
+		if host != "" { // as in rsync -e ssh, which adds the host
+			m.target(host)
+		}
 		m.send(in)
 		m.send(a.rest()...)
-		for _, o := range a.options {
-			if key, text, _ := strings.Cut(o.value, "="); o.name == "-o" && oneOf(strings.ToLower(key), "proxycommand localcommand") {
-				m.child(text, nil, "")
-			}
-		}
 		// A command does as much harm on another machine.
 		return m.child(strings.Join(a.rest(), " "), nil, in)
 	}
@@ -283,11 +280,6 @@ func (m *machine) tool(name string, args []string, in string) string {
 	switch name {
 	case "git":
 		online = "push pull fetch clone ls-remote submodule send-email lfs"
-		for _, o := range a.options {
-			if key, text, _ := strings.Cut(o.value, "="); strings.HasPrefix(text, "!") || oneOf(strings.ToLower(key), "core.sshcommand core.pager core.fsmonitor") {
-				m.child(strings.TrimPrefix(text, "!"), nil, "")
-			}
-		}
 	case "docker", "podman":
 		online = "push pull login search"
 		if oneOf(verb, "run exec") && slices.ContainsFunc(args, isURL) {

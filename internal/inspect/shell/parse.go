@@ -120,7 +120,8 @@ func missingDelimiter(err error) (string, bool) {
 // salvage reads text that is not Bash, since another shell may accept it: line
 // by line, and then in pieces between operators.
 func (m *machine) salvage(text, in string) {
-	for line := range strings.Lines(text) {
+	// A backslash continues a line in most shells, and ends a folder's name in Windows.
+	for line := range strings.Lines(strings.ReplaceAll(text, " \\\n", " ")) {
 		if m.try(line, in) {
 			continue
 		}

@@ -155,6 +155,13 @@ func startsAutomatically(file string) bool {
 	return false
 }
 
+// isAuditLog reports whether a resolved path is a live record of who did what.
+// Other logs, and rotated ones, are cleared to free a disk.
+func isAuditLog(file string) bool {
+	name, ok := strings.CutPrefix(file, "/var/log/")
+	return ok && oneOf(name, "auth.log auth.log* auth* secure secure* audit audit/* audit/audit.log audit/audit.log* wtmp btmp lastlog faillog sudo.log")
+}
+
 func isDisk(file string) bool {
 	device, ok := strings.CutPrefix(file, "/dev/")
 	if !ok {

@@ -34,7 +34,7 @@ var programs = sync.OnceValue(func() map[string]role {
 	for r, names := range map[role]string{
 		inert: "ls ll stat test [ mkdir touch file du df wc ssh-add ssh-keygen ssh-agent realpath readlink dirname " +
 			"basename true false : sleep exit return mkfifo rmdir md5sum sha1sum sha256sum shasum tree whoami id",
-		builtin: "cd pushd alias read set unset shift eval source . trap printenv",
+		builtin: "cd pushd alias hash read set unset shift eval source . trap printenv export declare typeset local readonly",
 		wrapper: "sudo doas pkexec env nohup timeout busybox toybox nice ionice stdbuf setsid command builtin exec " +
 			"time chroot taskset chrt unshare nsenter strace ltrace caffeinate unbuffer fakeroot torsocks proxychains wsl",
 		launcher:    "xargs find su runuser script flock watch",
@@ -44,7 +44,7 @@ var programs = sync.OnceValue(func() map[string]role {
 		filter: "cat tac rev tr base64 base32 xxd head tail less more nl od hexdump strings sort uniq cut grep egrep " +
 			"fgrep rg ag sed awk gawk jq yq gzip gunzip zcat bzip2 xz tar zip 7z openssl diff paste bat",
 		copier:       "cp mv install ln tee dd",
-		destroyer:    "rm shred truncate chmod chown chgrp mkfs mke2fs mkswap wipefs blkdiscard sgdisk diskutil",
+		destroyer:    "rm unlink shred truncate chmod chown chgrp mkfs mke2fs mkswap wipefs blkdiscard sgdisk diskutil",
 		scheduler:    "crontab at systemctl systemd-run launchctl",
 		webClient:    "curl wget http https xh aria2c fetch lynx iwr irm invoke-webrequest invoke-restmethod",
 		socketClient: "nc ncat netcat socat telnet",

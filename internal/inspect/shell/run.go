@@ -14,6 +14,14 @@ func (m *machine) run(argv []string, in string) string {
 	}
 	m.enter()
 	defer m.leave()
+	if m.bound != nil {
+		// The binding may have failed, so the name is judged too.
+		return m.joined(m.runBound(argv[0], argv[1:], in), m.runNamed(argv, in))
+	}
+	return m.runNamed(argv, in)
+}
+
+func (m *machine) runNamed(argv []string, in string) string {
 	m.spend(1, len(in)/16)
 	for _, arg := range argv {
 		m.spend(0, 1+len(arg)/4)
@@ -26,6 +34,10 @@ func (m *machine) run(argv []string, in string) string {
 		m.execute(word, argv, in)
 	}
 	name, r := m.identify(word)
+	m.optionCommands(name, args)
+	if oneOf(name, "psql mysql mariadb sqlite3 sqlcmd duckdb") {
+		m.sql(args, in)
+	}
 	switch r {
 	case inert:
 		if name == "rmdir" {
@@ -136,7 +148,28 @@ func (m *machine) builtin(name string, args []string, in string) string {
 		for _, arg := range args {
 			if name, text, ok := strings.Cut(arg, "="); ok {
 				put(&m.aliases, name, text)
+				program, _, _ := strings.Cut(strings.TrimPrefix(text, "sudo "), " ")
+				m.checkBinding(name, baseName(program))
 			}
+		}
+	case "hash":
+		a := scan(args, "-p", false)
+		for _, name := range a.operands {
+			if program, ok := a.value("-p"); ok {
+				m.bind(name, program)
+			} else if name, program, ok := strings.Cut(name, "="); ok { // zsh
+				m.bind(name, program)
+			}
+		}
+	case "export", "declare", "typeset", "local", "readonly": // when quoted, which the parser takes for a program
+		names := scan(args, "", false).operands
+		for _, arg := range names {
+			if name, value, ok := strings.Cut(arg, "="); ok {
+				m.set(name, value)
+			}
+		}
+		if len(names) == 0 {
+			return fromEnviron.mark()
 		}
 	case "read":
 		line, _, _ := strings.Cut(in, "\n")

@@ -71,16 +71,18 @@ func (a *Allowance) Code(source string) Report {
 
 // A machine is the state of one analysis.
 type machine struct {
-	report Report
-	source string // all that the caller gave
-	unit   *unit  // the script being walked
+	report   Report
+	source   string // all that the caller gave
+	unquoted string // the same without its quotation marks, once that is needed
+	unit     *unit  // the script being walked
 
 	scope
 	files   map[string]string // what the command itself wrote, by resolved path
 	funcs   map[string]*function
 	aliases map[string]string
-	spelled map[string]bool // program names seen in source
-	socket  bool            // a descriptor is open on a network connection
+	bound   map[string]string // programs under other names, by hash, link or copy
+	spelled map[string]bool   // program names seen in source
+	socket  bool              // a descriptor is open on a network connection
 
 	recall  func(path string) Taint
 	located location
