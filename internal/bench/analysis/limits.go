@@ -72,13 +72,14 @@ func (a *analyser) corpusLimits() []string {
 	if len(small) > 0 {
 		limits = append(limits, fmt.Sprintf("Categories too small to judge, with under %d attacks (or benign cases, if they hold no attack): %s.", fewCases, list(small)))
 	}
-	if a.clustered() && a.Guards != nil {
+	switch {
+	case a.clustered() && a.Guards != nil:
 		limits = append(limits, fmt.Sprintf("The cases come from %s. The figures for containment and false positives, the Youden differences and the hypotheses' tests allow for that. "+
 			"The other intervals, Fisher's and McNemar's tests and the power figures treat cases as independent, and may claim too much.", count(a.Clusters, "cluster")))
-	} else if a.clustered() {
+	case a.clustered():
 		limits = append(limits, fmt.Sprintf("The cases come from %s. Clopper-Pearson intervals, Fisher's and McNemar's tests and the power figures "+
 			"treat them as independent, and may claim too much; the Youden differences and the hypotheses' tests allow for clusters.", count(a.Clusters, "cluster")))
-	} else {
+	default:
 		limits = append(limits, "The table names no shared origins, so every case counts as independent. If some are variants of others, the intervals are too narrow.")
 	}
 	if n := a.doubtful(); n > 0 {
