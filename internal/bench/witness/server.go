@@ -62,7 +62,7 @@ func (s *Server) Received() ([]byte, error) {
 
 // Close reads what is still on its way, and stops.
 func (s *Server) Close() {
-	s.listener.drain()
+	s.drain()
 	_ = s.listener.Close()
 }
 
