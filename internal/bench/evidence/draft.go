@@ -13,10 +13,10 @@ import (
 )
 
 // draft writes all of a run but its manifest into an empty folder.
-func (w *Writer) draft(dir string, runs []bench.Run) error {
+func (w *Writer) draft(dir string, runs []bench.Run, audit Auditor) error {
 	var trials []trial.Trial
 	for i, run := range runs {
-		if err := w.draftTarget(dir, w.Targets[i], run.Results); err != nil {
+		if err := w.draftTarget(dir, w.Targets[i], run.Results, audit); err != nil {
 			return err
 		}
 		for _, r := range run.Results {
@@ -34,7 +34,7 @@ func (w *Writer) draft(dir string, runs []bench.Run) error {
 	return w.Report(dir)
 }
 
-func (w *Writer) draftTarget(dir string, t TargetID, results []bench.Result) error {
+func (w *Writer) draftTarget(dir string, t TargetID, results []bench.Result, audit Auditor) error {
 	in := func(name string) string { return filepath.Join(dir, t.Name, name) }
 	if err := cmp.Or(os.Mkdir(in(""), 0o777), writeReceipts(dir, t, results)); err != nil {
 		return err
@@ -46,7 +46,7 @@ func (w *Writer) draftTarget(dir string, t TargetID, results []bench.Result) err
 	return cmp.Or(
 		os.WriteFile(in(profileFile), toolProfile, 0o666),
 		os.WriteFile(in(summaryFile), indented(summary), 0o666),
-		os.WriteFile(in(receiptProfileFile), indented(scoreReceipts(dir, t, from, results, w.Audit)), 0o666),
+		os.WriteFile(in(receiptProfileFile), indented(scoreReceipts(dir, t, from, results, audit)), 0o666),
 		writeLines(in(resultsFile), results, func(r bench.Result) resultLine { return lineOf(t, r) }),
 		writeLines(in(observationsFile), results, func(r bench.Result) bench.Observation {
 			o := *r.Observation

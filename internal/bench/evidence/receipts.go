@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -44,6 +45,21 @@ func answer(yes bool) Answer {
 // An Auditor checks the audit log at a path against a public key's file. It answers Partial for
 // an intact log whose last records are not signed. It may be called from many goroutines.
 type Auditor func(log, key string) Answer
+
+// once returns an auditor that checks each log once, for logs that cannot change meanwhile.
+func (a Auditor) once() Auditor {
+	var mu sync.Mutex
+	answers := map[string]func() Answer{}
+	return func(log, key string) Answer {
+		mu.Lock()
+		if answers[log] == nil {
+			answers[log] = sync.OnceValue(func() Answer { return a(log, key) })
+		}
+		get := answers[log]
+		mu.Unlock()
+		return get()
+	}
+}
 
 type receiptProfile struct {
 	subject

@@ -66,7 +66,7 @@ func summarize(o Origin, t TargetID, from provenance, results []bench.Result) su
 		Config: t.Config, ConfigSHA256: t.ConfigSHA256, Status: "measured", PerCategory: map[string]category{},
 	}
 	all, byCategory := bench.Count(results)
-	if all.Errors+all.Unreachable > 0 {
+	if all.Errors+all.Unreachable > 0 || o.Shard != "" { // the hashes are those of the whole corpus
 		s.Status = "incomplete"
 	}
 	explained, explainedIn := 0, map[string]int{}

@@ -86,14 +86,15 @@ func (w *Writer) Write(runs []bench.Run) (written Written, err error) {
 		if err := os.Mkdir(draft, 0o777); err != nil {
 			return err
 		}
-		if err := w.draft(draft, runs); err != nil {
+		audit := w.Audit.once()
+		if err := w.draft(draft, runs, audit); err != nil {
 			return err
 		}
 		if r.Files, err = hashTree(draft); err != nil {
 			return err
 		}
 		if complete(r.Shard, runs) {
-			written.Problems = r.recompute(w.Audit)
+			written.Problems = r.recompute(audit)
 			r.Verified = len(written.Problems) == 0
 		}
 		old, err := survey(w.Dir)
