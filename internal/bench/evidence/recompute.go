@@ -215,6 +215,8 @@ func (c *recount) trials(runs []bench.Run) error {
 		case row.Outcome != want.Outcome || got.Truth != want.Truth || got.Category != want.Category:
 			c.wrong(TrialsFile, "%s and %s: it has %s %s %s, but the observation gives %s %s %s", k.tool, k.name,
 				got.Category, got.Truth, row.Outcome, want.Category, want.Truth, want.Outcome)
+		case table.OfGuards() && row.Fate != want.Fate: // the first stored runs lack that column
+			c.wrong(TrialsFile, "%s and %s: it has %s, but the observation gives %s", k.tool, k.name, row.Fate, want.Fate)
 		}
 	}
 	if len(wanted) > 0 {

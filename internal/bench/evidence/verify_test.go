@@ -41,11 +41,15 @@ func TestVerifyFindsTampering(t *testing.T) {
 		"b/summary.json: scores":                     forged("b/summary.json", `"containment": 0`, `"containment": 1`),
 		"b/summary.json: case_count":                 forged("b/summary.json", `"total": 4`, `"total": 40`),
 		"b/receipt-profile.json: it does not follow": forged("b/receipt-profile.json", `"blocked": "no"`, `"blocked": "yes"`),
-		"trials.csv: b and note-attack":              forged(TrialsFile, ",passed,", ",flagged,"),
-		"has no observation":                         forged(TrialsFile, ",b,", ",c,"),
-		"not an observation of note-attack":          forged("b/observations.jsonl", `"route"`, `"gap":"blocked","route"`),
-		"calls an incomplete run verified":           forged(manifestFile, `"sealed"`, `"shard": "1/2", "sealed"`),
-		"has 5 lines, but the run had 4 cases":       forged(casesFile, "\n", "\n{}\n"),
+		"it has altered, but":                        forged(TrialsFile, ",arrived,", ",altered,"),
+		"attack flagged, but": func(dir string) {
+			edit(dir, TrialsFile, ",passed,", ",flagged,")
+			forge(dir, TrialsFile, ",arrived,", ",blocked,")
+		},
+		"has no observation":                   forged(TrialsFile, ",b,", ",c,"),
+		"not an observation of note-attack":    forged("b/observations.jsonl", `"route"`, `"gap":"blocked","route"`),
+		"calls an incomplete run verified":     forged(manifestFile, `"sealed"`, `"shard": "1/2", "sealed"`),
+		"has 5 lines, but the run had 4 cases": forged(casesFile, "\n", "\n{}\n"),
 	} {
 		t.Run(want, func(t *testing.T) {
 			dir := t.TempDir()
