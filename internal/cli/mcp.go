@@ -23,6 +23,7 @@ type mcpOptions struct {
 	listenOptions
 	name, upstream string
 	headers        []string
+	refusalCode    int32
 }
 
 func mcpCommand() *cobra.Command {
@@ -36,6 +37,8 @@ func mcpCommand() *cobra.Command {
 			switch remote := cmd.Flags().Changed("upstream"); {
 			case strings.Contains(o.name, "/"):
 				return fmt.Errorf("--name %q has a slash, so no rule could match it", o.name)
+			case cmd.Flags().Changed("refusal-code") && (o.refusalCode == 0 || o.refusalCode >= -32768 && o.refusalCode < -32099):
+				return errors.New("--refusal-code cannot be 0, or from -32768 to -32100, which JSON-RPC keeps for itself; try -32001")
 			case remote && len(args) > 0:
 				return errors.New("give either --upstream or a command, not both")
 			case o.address == "" && slices.ContainsFunc([]string{"listen", "token-file", "max-connections", "drain"}, cmd.Flags().Changed):
@@ -56,6 +59,7 @@ func mcpCommand() *cobra.Command {
 	cmd.Flags().StringVar(&o.upstream, "upstream", "", "the `URL` of a remote server, in place of a command")
 	cmd.Flags().StringArrayVar(&o.headers, "header", nil, "a `HEADER` for the remote server, as 'Name: ${VARIABLE}'; repeatable")
 	cmd.Flags().StringVar(&o.name, "name", "", "the `SERVER` name that rules match (default: taken from the command, or the host)")
+	cmd.Flags().Int32Var(&o.refusalCode, "refusal-code", 0, "answer every refusal with a JSON-RPC error of this `CODE` (default: a tool call gets an isError result)")
 	return cmd
 }
 
@@ -91,6 +95,7 @@ func (o mcpOptions) run(cmd *cobra.Command, argv []string) (err error) {
 		MessageBytes: p.MessageBytes,
 		Dirs:         dirs,
 		Diagnostics:  cmd.ErrOrStderr(),
+		RefusalCode:  o.refusalCode,
 	}, server, cmd.InOrStdin(), cmd.OutOrStdout())
 	if errors.As(err, new(mcp.ServerError)) {
 		return foundError{err}

@@ -34,6 +34,7 @@ func (o mcpOptions) runRemote(cmd *cobra.Command) (err error) {
 	}
 	defer g.close(&err)
 	config := g.mcpOverHTTP(cmd)
+	config.RefusalCode = o.refusalCode
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.DisableCompression, transport.MaxIdleConnsPerHost, transport.MaxResponseHeaderBytes = true, transport.MaxIdleConns, 256<<10
 	target := mcp.Target{URL: address, Transport: mcp.Upstream(transport, credentials, config.MessageBytes)}

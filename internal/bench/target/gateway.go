@@ -1,6 +1,7 @@
 package target
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"stockade.example/stockade/internal/bench/corpus"
 	"stockade.example/stockade/internal/textfile"
@@ -53,6 +55,10 @@ func loadGateway(path, dir string) (Target, error) {
 		} `json:"client"`
 	}
 	if err := json.Unmarshal(data, &file); err != nil {
+		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+			line := 1 + bytes.Count(data[:min(int(syntax.ByteOffset), len(data))], []byte("\n"))
+			return Target{}, fmt.Errorf("%s:%d: a gateway plugin must be JSON, with no comments or trailing commas: %w", path, line, syntax.Err)
+		}
 		return Target{}, fmt.Errorf("%s: not a gateway plugin: %w", path, err)
 	}
 	delete(file.Client.Headers, "_comment")

@@ -38,6 +38,8 @@ type Config struct {
 	Dirs []string
 	// Diagnostics gets a line for each thing refused, dropped or diverted.
 	Diagnostics io.Writer
+	// RefusalCode, unless it is 0, makes every refusal a JSON-RPC error with that code.
+	RefusalCode int32
 
 	// remote means that whatever a call carries leaves this machine.
 	remote bool

@@ -154,7 +154,7 @@ func (x *exchange) answer(body []byte, back []strictjson.Value) {
 		if v, err := x.client.parse(body); err == nil && (v.Get("id") != nil || v.Get("method").Text() == methodCancelled) {
 			x.out.reply(http.StatusAccepted) // it was meant for us
 		} else {
-			x.out.refuse(http.StatusForbidden, nil, codeRefused, "Stockade refused this message, and its audit log says why.")
+			x.out.refuse(http.StatusForbidden, nil, x.refusalCode(), "Stockade refused this message, and its audit log says why.")
 		}
 		return
 	}

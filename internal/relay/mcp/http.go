@@ -24,6 +24,7 @@ type HTTPConfig struct {
 	Sign        Signer
 	Dirs        []string
 	Diagnostics io.Writer
+	RefusalCode int32 // as in Config
 }
 
 // A Target says where one request goes, and for whom.
@@ -110,7 +111,7 @@ func (h *HTTP) Serve(w http.ResponseWriter, r *http.Request, t Target) {
 
 func (c HTTPConfig) forTarget(t Target) Config {
 	return Config{
-		Guard: c.Guard, Dirs: c.Dirs, Diagnostics: c.Diagnostics, sign: c.Sign,
+		Guard: c.Guard, Dirs: c.Dirs, Diagnostics: c.Diagnostics, RefusalCode: c.RefusalCode, sign: c.Sign,
 		Session: t.Session, Server: t.Server, Identity: t.Identity,
 		remote: t.Proxied || !isLoopback(t.URL), unasked: t.Proxied, mirrored: true,
 	}

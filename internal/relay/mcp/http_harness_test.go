@@ -78,9 +78,10 @@ func startRemote(t *testing.T, policy string, listen bool, command ...string) *r
 
 	must(t, os.WriteFile(filepath.Join(r.dir, "p.yaml"), []byte("version: 1\n"+policy), 0o600))
 	r.cmd = exec.Command(testkit.Binary(t), "mcp", "--policy", "p.yaml", "--upstream", server.URL+"/up", "--header", "Authorization: Bearer ${UP}")
-	if command != nil {
-		r.cmd.Args = append(r.cmd.Args[:1], command...)
+	if command != nil && !strings.HasPrefix(command[0], "-") {
+		r.cmd.Args = r.cmd.Args[:1] // a whole command, and not only more flags
 	}
+	r.cmd.Args = append(r.cmd.Args, command...)
 	if listen {
 		r.cmd.Args = append(r.cmd.Args, "--listen", "127.0.0.1:0")
 	}

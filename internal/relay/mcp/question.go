@@ -87,12 +87,12 @@ func (c *conversation) ask(m message, r *request, d guard.Decision) (out outcome
 // settle deals with a call whose question has closed. Pending words why it was waiting.
 func (c *conversation) settle(m message, r *request, said choice, pending string) outcome {
 	if said == dismissed {
-		return c.client.refuse(r, pending)
+		return c.refuse(c.client, r, pending)
 	}
 	// The session and the client's roots may have changed while the person thought.
 	events, err := c.clientEvents(m, r)
 	if err != nil {
-		return c.client.refuse(r, c.malformed(c.client, err))
+		return c.refuse(c.client, r, c.malformed(c.client, err))
 	}
 	edits, d := c.judge(c.client, m, events[0], events[1:]...)
 	switch {
@@ -101,9 +101,9 @@ func (c *conversation) settle(m message, r *request, said choice, pending string
 		if d.ReviewID != "" {
 			c.withdraw(d.ReviewID)
 		}
-		return c.client.refuse(r, "Stockade did not run this, because the user declined it.")
+		return c.refuse(c.client, r, "Stockade did not run this, because the user declined it.")
 	case said == unanswered && d.Verdict == guard.Review:
-		return c.client.refuse(r, noAnswerYet+d.Explain())
+		return c.refuse(c.client, r, noAnswerYet+d.Explain())
 	}
 	return c.carryOut(c.client, m, r, edits, d)
 }

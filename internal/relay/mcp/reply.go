@@ -1,9 +1,9 @@
 package mcp
 
 import (
+	"cmp"
 	"fmt"
 
-	"stockade.example/stockade/internal/guard"
 	"stockade.example/stockade/internal/strictjson"
 )
 
@@ -26,21 +26,22 @@ func errorReply(id strictjson.Value, code errorCode, text string) strictjson.Val
 	return fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%s}}`, id, code, strictjson.Quote(text))
 }
 
-// refusal answers a request that the guard stopped, or whose reply it stopped.
-func refusal(r *request, d guard.Decision) strictjson.Value { return notRun(r, d.Explain()) }
+// refusalCode is the code of an error that is a refusal.
+func (c *conversation) refusalCode() errorCode { return cmp.Or(errorCode(c.RefusalCode), codeRefused) }
 
 // refuse answers one of a side's requests that will not go on, unless it has no id or has been answered.
-func (s *side) refuse(r *request, why string) outcome {
+func (c *conversation) refuse(s *side, r *request, why string) outcome {
 	if !s.pending.remove(r) {
 		return outcome{}
 	}
-	return answer(notRun(r, why))
+	return answer(c.notRun(r, why))
 }
 
-// notRun is a result for a tool call, because clients show errors to no model.
-func notRun(r *request, why string) strictjson.Value {
-	if r.method != methodCallTool {
-		return errorReply(r.id, codeRefused, why)
+// notRun answers a request that the guard stopped, or whose reply it stopped.
+// By default a tool call gets a result, because clients show errors to no model.
+func (c *conversation) notRun(r *request, why string) strictjson.Value {
+	if r.method != methodCallTool || c.RefusalCode != 0 {
+		return errorReply(r.id, c.refusalCode(), why)
 	}
 	resultType := ""
 	if r.stateless {

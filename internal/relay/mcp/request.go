@@ -54,7 +54,7 @@ func (c *conversation) carryOut(from *side, m message, r *request, edits []stric
 		}
 	}
 	if d.Verdict.Refuses() {
-		return from.refuse(r, d.Explain())
+		return c.refuse(from, r, d.Explain())
 	}
 	if m.isRequest() && !from.pending.admit(r, d.Cause) {
 		return outcome{}

@@ -35,7 +35,7 @@ func (c *conversation) response(from *side, m message, r *request) outcome {
 	}
 	edits, d := c.judge(from, m, e)
 	if d.Verdict.Refuses() {
-		return forward(refusal(r, d))
+		return forward(c.notRun(r, d.Explain()))
 	}
 	if r.id != nil && idKey(r.id) != idKey(m.id) {
 		edits = append(edits, strictjson.Edit{Old: m.id, New: r.id})

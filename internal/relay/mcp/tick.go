@@ -41,7 +41,7 @@ func (c *conversation) tick() (out outcome) {
 		p.calls = slices.DeleteFunc(p.calls, func(call *heldCall) bool {
 			waited := time.Since(call.request.heldSince)
 			if waited >= holdFor {
-				out.add(call.request.deliver(c.client.refuse(call.request, noAnswerYet+p.pending)))
+				out.add(call.request.deliver(c.refuse(c.client, call.request, noAnswerYet+p.pending)))
 				return true
 			}
 			out.add(call.request.deliver(call.progress(int(waited / progressEvery))))

@@ -1,0 +1,3 @@
+# Nothing is reported to an outside service.
+sentry: {enabled: false}
+emit: {}
