@@ -33,10 +33,10 @@ func played(dir, name string) (*Writer, []bench.Run) {
 	return w, []bench.Run{{Target: target.Target{Name: name}, Results: results}}
 }
 
-func write(dir, name string) Written {
+func write(dir, name string) {
 	w, runs := played(dir, name)
 	check(w.Prepare())
-	return must(w.Write(runs))
+	must(w.Write(runs))
 }
 
 func put(dir, name, text string) {

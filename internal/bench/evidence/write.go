@@ -127,7 +127,7 @@ func complete(shard string, runs []bench.Run) bool {
 // finish writes the manifest, and the files that follow from it.
 func (w *Writer) finish(r *record) error {
 	if w.Key != nil {
-		r.manifest.Key, _ = w.Key.Public().(ed25519.PublicKey)
+		r.Key, _ = w.Key.Public().(ed25519.PublicKey)
 	}
 	r.text = indented(r.manifest)
 	err := os.WriteFile(r.path(manifestFile), r.text, 0o666)
