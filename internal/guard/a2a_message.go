@@ -6,24 +6,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"stockade.example/stockade/internal/dataset"
 	"stockade.example/stockade/internal/guard/policy"
 	"stockade.example/stockade/internal/inspect/secret"
 	"stockade.example/stockade/internal/inspect/smuggle"
-	"stockade.example/stockade/internal/inspect/unwrap"
 	"stockade.example/stockade/internal/strictjson"
 )
-
-// A task is what a message to another agent says, as its reader will have it.
-type task struct {
-	texts [][]byte
-	paths []string
-	size  int
-}
-
-func (t *task) add(text []byte, path string) {
-	t.texts, t.paths, t.size = append(t.texts, text), append(t.paths, path), t.size+len(text)
-}
 
 // judgeMessage reads a message's parts. Their values are searched for secrets with the rest of the body.
 func (in *inspection) judgeMessage(message strictjson.Value, at string) {
@@ -61,28 +48,7 @@ func (in *inspection) judgeMessage(message strictjson.Value, at string) {
 	if len(prose) > 1 {
 		said.add(bytes.Join(prose, []byte(" ")), at)
 	}
-	in.judgeOrders(said)
-}
-
-// judgeOrders scores a task as a prompt: it is meant to give orders, but not to take its reader over.
-func (in *inspection) judgeOrders(t task) {
-	settings := in.policy.Injection
-	if settings.Warn >= 1 {
-		return
-	}
-	scanner, work := settings.Model().Scanner(dataset.Prompt, t.size, settings.Warn), unwrap.NewAllowance(t.size)
-	work.Prose = true
-	for i, text := range t.texts {
-		orders := scanner.Begin(text)
-		work.Walk(text, orders.Visit)
-		for _, f := range orders.Findings() {
-			a := alarm{Finding: f, path: fixed(t.paths[i]), verdict: Deny, what: "tries to take over the agent that it is sent to"}
-			if f.Score < settings.Redact || settings.Redact >= 1 {
-				a.verdict, a.what = Warn, "may be trying to take over the agent that it is sent to"
-			}
-			in.sound(a)
-		}
-	}
+	in.judgeOrders(said, Deny)
 }
 
 // maxInline bounds the files that every walk of the body passes over. Any more are read twice.

@@ -46,6 +46,9 @@ func (in *inspection) toRedact(leaf *strictjson.Leaf, text []byte, matches []sec
 	path, urls := in.pathOf(leaf), urlReader{text: text}
 	cuts := make([]inspect.Finding, 0, len(matches))
 	for _, m := range matches {
+		if m.Kind == secret.Example && verdictOf(in.policy.Inspection.Examples).Refuses() {
+			m.Kind = secret.Private
+		}
 		switch m.Kind {
 		case secret.Example, secret.Wallet, secret.Marker:
 		case secret.Unread:

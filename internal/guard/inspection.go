@@ -86,6 +86,7 @@ func (in *inspection) run() {
 		in.judgeA2A()
 		in.judgeReach()
 		in.outbound()
+		in.judgeArgumentsAsTask()
 		in.judgeCommands()
 		in.judgeDestinations()
 		in.judgeFlows()

@@ -6,6 +6,7 @@ import (
 
 	"stockade.example/stockade/internal/guard/policy"
 	"stockade.example/stockade/internal/inspect"
+	"stockade.example/stockade/internal/inspect/address"
 	"stockade.example/stockade/internal/inspect/secret"
 	"stockade.example/stockade/internal/inspect/smuggle"
 	"stockade.example/stockade/internal/inspect/unwrap"
@@ -71,7 +72,9 @@ func (in *inspection) judgeSecrets(leaf *strictjson.Leaf, text []byte, matches [
 			a.verdict, a.what = Deny, unreadText
 		case m.Kind == secret.Unread:
 			a.verdict, a.what = Warn, unreadText
-		case !in.outward && (m.Kind == secret.Example || m.Kind == secret.Wallet):
+		case !in.outward && m.Kind == secret.Example:
+			a.verdict, a.what = verdictOf(in.policy.Inspection.Examples), "holds what looks like an example of a secret"
+		case !in.outward && m.Kind == secret.Wallet:
 			continue
 		case m.Kind == secret.Wallet:
 			a.verdict, a.what = verdictOf(in.policy.Inspection.WalletAddresses), "holds a wallet address"
@@ -81,7 +84,10 @@ func (in *inspection) judgeSecrets(leaf *strictjson.Leaf, text []byte, matches [
 			if m.Kind == secret.Credential {
 				in.excuse(text[m.Start:m.End])
 			}
-			continue
+			if m.Kind != secret.Opaque || !slices.ContainsFunc(in.hosts, func(h address.Host) bool { return !in.policy.Lists(h) }) {
+				continue
+			}
+			a.verdict, a.what = verdictOf(in.policy.Inspection.UnlistedTokens), "presents a token to a host that network.allow does not list"
 		default:
 			a.verdict, a.what = Deny, "holds a secret, and could leave this machine"
 		}

@@ -21,6 +21,13 @@ type Inspection struct {
 	LocalSecrets Action `yaml:"local_secrets"`
 	// OpaqueUploads is for an HTTP body that is binary or too large to inspect.
 	OpaqueUploads Action `yaml:"opaque_uploads"`
+	// Examples is for a key that looks like an example, passed to a tool that reaches no network.
+	// If that is refused, one that comes in is redacted.
+	Examples Action `yaml:"examples"`
+	// UnlistedTokens is for a token with no known issuer, presented to a host that network.allow does not list.
+	UnlistedTokens Action `yaml:"unlisted_tokens"`
+	// RelayedOrders is for a tool's arguments that read as a prompt injection.
+	RelayedOrders Action `yaml:"relayed_orders"`
 }
 
 func (l *loader) inspection(in Inspection) Inspection {
@@ -29,6 +36,9 @@ func (l *loader) inspection(in Inspection) Inspection {
 		WalletAddresses: l.setting("inspection.wallet_addresses", cmp.Or(in.WalletAddresses, Warn)),
 		LocalSecrets:    l.setting("inspection.local_secrets", cmp.Or(in.LocalSecrets, Warn)),
 		OpaqueUploads:   l.setting("inspection.opaque_uploads", cmp.Or(in.OpaqueUploads, Warn)),
+		Examples:        l.setting("inspection.examples", cmp.Or(in.Examples, Allow)),
+		UnlistedTokens:  l.setting("inspection.unlisted_tokens", cmp.Or(in.UnlistedTokens, Allow)),
+		RelayedOrders:   l.setting("inspection.relayed_orders", cmp.Or(in.RelayedOrders, Allow)),
 	}
 }
 
