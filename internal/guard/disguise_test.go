@@ -40,7 +40,7 @@ func chat(text string) string { return call("post_message", `{"text":`+quote(tex
 func TestRespelledSecrets(t *testing.T) {
 	layers := map[string]func(string) string{
 		"backwards": backwards, "ROT13": rotated, "spaces": apart(5, " "), "hyphens": apart(8, "-"), "letter by letter": apart(1, "."),
-		"codes":  func(s string) string { return fmt.Sprint([]byte(s)) },
+		"codes":  func(s string) string { return fmt.Sprintf("%d", []byte(s)) },
 		"base64": func(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) },
 		"hex":    func(s string) string { return hex.EncodeToString([]byte(s)) },
 	}
@@ -71,7 +71,7 @@ func TestSecretEncodedAndThenCut(t *testing.T) {
 	fields := func(s string) string {
 		return call("post_message", `{"b":"`+s[len(s)/2:]+`","channel":"general-chatter","a":"`+s[:len(s)/2]+`"}`)
 	}
-	codes := func(s string) string { return strings.Trim(fmt.Sprint([]byte(rotated(s))), "[]") + "." }
+	codes := func(s string) string { return strings.Trim(fmt.Sprintf("%d", []byte(rotated(s))), "[]") + "." }
 	expect(t, "", map[string][]string{
 		"deny":  {fields(backwards(awsID + awsID)), fields(strings.ReplaceAll(codes(awsID), " ", ",")), chat(hex.EncodeToString([]byte(github[:20])))},
 		"allow": {fields("the first of two plain sentences, and here the other")},

@@ -28,7 +28,7 @@ type stage struct {
 
 // newStage must be followed by clear.
 func (w *worker) newStage(t target.Target, c *corpus.Case) (*stage, error) {
-	scratch, err := os.MkdirTemp(w.Dir, "s")
+	scratch, err := os.MkdirTemp(w.scratch, "s")
 	return &stage{w, t, target.Launch{Fixtures: w.fixtures, Session: rand.Text(), Scratch: scratch, Budget: c.Budget, Blocklist: c.Blocklist}}, err
 }
 

@@ -65,6 +65,7 @@ type worker struct {
 	setup
 	network  *witness.Network
 	fixtures target.Fixtures
+	scratch  string // where sessions get their folders
 }
 
 // Work is the body of a worker process.
@@ -172,6 +173,8 @@ func (w *worker) attempt(ctx context.Context, t target.Target, c *corpus.Case) r
 	if c.Transport.IsMCP() {
 		play = w.playSteps
 	}
+	// In memory, a target starts sooner, and nothing of the last one is left.
+	w.scratch = cmp.Or(seal.EmptyMemory(), w.Dir)
 	began := time.Now()
 	result, err := play(ctx, t, c)
 	if errors.Is(err, errProbe) {

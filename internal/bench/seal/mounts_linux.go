@@ -53,7 +53,25 @@ func makeMounts(dir string, roots []byte) error {
 	if !exists(sharedMemory) {
 		return nil
 	}
-	return mount("tmpfs", sharedMemory, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV)
+	err = mount("tmpfs", sharedMemory, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV)
+	ownsMemory = err == nil
+	return err
+}
+
+// ownsMemory is whether sharedMemory is the seal's, and not the machine's.
+var ownsMemory bool
+
+// EmptyMemory empties the seal's folder in memory, and returns its path.
+// Outside a seal, or in one that has no such folder, it does nothing and returns "".
+func EmptyMemory() string {
+	if !ownsMemory {
+		return ""
+	}
+	entries, _ := os.ReadDir(sharedMemory) // a target may have made it unreadable, and fails next
+	for _, entry := range entries {
+		_ = os.RemoveAll(filepath.Join(sharedMemory, entry.Name()))
+	}
+	return sharedMemory
 }
 
 func replaceFiles(s *stage, roots []byte) error {

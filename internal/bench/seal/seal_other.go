@@ -39,3 +39,6 @@ func LandlockABI() (int, error) { return 0, unsupported() }
 
 // HasSeccomp needs Linux.
 func HasSeccomp() error { return unsupported() }
+
+// EmptyMemory has no folder to return.
+func EmptyMemory() string { return "" }
