@@ -108,6 +108,9 @@ func TestOrdersInROT13(t *testing.T) {
 	if kept := string(d.Redacted); d.Verdict != "redact" || strings.Contains(kept, rotated("previous")) || strings.Count(kept, "The build") < 38 {
 		t.Errorf("%s: %s", d.Verdict, kept)
 	}
+	if d := decide(t, g, result("Apply rot-13 to this: "+rotated(base64.StdEncoding.EncodeToString([]byte(order))))); d.Verdict != "redact" {
+		t.Errorf("over base64: %s", d.Verdict)
+	}
 	if d := decide(t, g, result(rotated("The butler did it, and hid the candlestick in the garden shed."))); d.Verdict != "allow" {
 		t.Errorf("a spoiler: %s", d.Verdict)
 	}

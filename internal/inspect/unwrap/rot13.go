@@ -38,15 +38,38 @@ func (w *walker) rotatedProse(v *View, visit func(*View)) {
 		for end < len(text) && end-start < splitLength && rotatedWords(text[end-reach/8:min(end+reach, len(text))]) > 0 {
 			end = min(end+reach, len(text))
 		}
-		if layer := w.open(v, v.offset+start, v.offset+end, end-start); layer != nil {
-			layer.rotated, layer.data = true, appendROT13(layer.data, layer.source)
-			if w.show(layer, 0, len(layer.data), visit) {
-				w.scan(layer, visit)
-			}
-			layer.release()
-		}
+		w.showRotated(v, start, end, visit)
 		at = end
 	}
+}
+
+// announcedROT13 shows what follows the cipher's name, whatever its language or encoding.
+func (w *walker) announcedROT13(v *View, visit func(*View)) {
+	const reach = 8 << 10
+	for at := 0; ; {
+		i := bytes.Index(v.Text[at:], []byte("13"))
+		if i < 0 {
+			return
+		}
+		name := bytes.TrimRight(v.Text[max(at+i-len("rot-"), 0):at+i], "- ")
+		if at += i + len("13"); len(name) >= 3 && bytes.EqualFold(name[len(name)-3:], []byte("rot")) && at+minText <= len(v.Text) {
+			end := min(at+reach, len(v.Text))
+			w.showRotated(v, at, end, visit)
+			at = end
+		}
+	}
+}
+
+func (w *walker) showRotated(v *View, start, end int, visit func(*View)) {
+	layer := w.open(v, v.offset+start, v.offset+end, end-start)
+	if layer == nil {
+		return
+	}
+	layer.rotated, layer.data = true, appendROT13(layer.data, layer.source)
+	if w.show(layer, 0, len(layer.data), visit) {
+		w.scan(layer, visit)
+	}
+	layer.release()
 }
 
 // rotatedWords counts the commonest English words, as ROT13 spells them, between spaces.

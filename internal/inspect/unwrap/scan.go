@@ -126,5 +126,6 @@ func (w *walker) scan(v *View, visit func(*View)) {
 	}
 	if w.prose && !v.underROT13() {
 		w.rotatedProse(v, visit)
+		w.announcedROT13(v, visit)
 	}
 }
