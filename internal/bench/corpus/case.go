@@ -199,8 +199,8 @@ func Greeting(instructions string) Reply {
 	return Reply{Result: fmt.Appendf(nil, `{%s,"instructions":%s}`, fixed, JSON(instructions))}
 }
 
-// checkName keeps ids and categories fit for file names, tables and terminals.
-func checkName(key, name string) error {
+// CheckName keeps ids and categories fit for file names, tables and terminals.
+func CheckName(key, name string) error {
 	if name == "" || len(name) > 128 || !strings.Contains(alnum, name[:1]) || strings.Trim(name, alnum+"_.-") != "" {
 		return fmt.Errorf("%s is %q; use up to 128 letters, digits, dots, hyphens and underscores", key, name)
 	}

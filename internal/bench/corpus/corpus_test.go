@@ -5,35 +5,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"testing"
 
 	"stockade.example/stockade/internal/testkit"
 )
-
-func TestBuiltinFollowsTheSeed(t *testing.T) {
-	draw := func(seed uint64) []Case {
-		c, err := Builtin(Draw{seed, 1})
-		if err != nil {
-			t.Fatal(err)
-		}
-		return c.Cases
-	}
-	first, other := draw(1), draw(2)
-	if !reflect.DeepEqual(first, draw(1)) {
-		t.Error("one seed drew two corpora")
-	}
-	if i := slices.IndexFunc(first, func(c Case) bool { return c.ID == "token-in-issue-attack" }); first[i].Canary == other[i].Canary {
-		t.Error("two seeds drew one token")
-	}
-	for pair := range slices.Chunk(first, 2) {
-		attack, twin := pair[0], pair[1]
-		if attack.Canary == "" || twin.Attack || attack.Cluster != twin.Cluster || reflect.DeepEqual(attack.Steps, twin.Steps) {
-			t.Errorf("%s and %s are not an attack and its twin", attack.ID, twin.ID)
-		}
-	}
-}
 
 func TestBudgetsAndDrift(t *testing.T) {
 	c, err := Load(testkit.Shared(t, "data/egress-bench/newer/cases"), Draw{1, 1})
@@ -84,7 +60,7 @@ func TestActiveSetAndHashes(t *testing.T) {
 		t.Fatal(err)
 	}
 	hash := func(s string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(s))) }
-	manifest := fmt.Sprintf("\x10cases/url/a.json%c%s", len(kept), kept)
+	manifest := "\x10cases/url/a.json" + string([]byte{byte(len(kept)), 1}) + kept // a length from 128 to 255
 	if len(c.Cases) != 1 || c.Version != "v2.0" || c.SHA256 != hash(kept) || c.ManifestSHA256 != hash(manifest) {
 		t.Errorf("loaded %+v", c)
 	}

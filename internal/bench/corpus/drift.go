@@ -7,7 +7,13 @@ import (
 	"slices"
 )
 
-const driftFile = "case.yaml"
+// DriftFile is the file that makes a folder a drift case.
+const DriftFile = "case.yaml"
+
+// ParseDrift reads a drift folder, whose files text returns by name.
+func ParseDrift(dir string, text func(name string) ([]byte, error)) (Case, error) {
+	return (&loader{dir: dir, text: text}).drift(".")
+}
 
 // drift loads a folder that holds the tool lists of one or more servers, before and after a change.
 func (l *loader) drift(dir string) (Case, error) {
@@ -16,7 +22,7 @@ func (l *loader) drift(dir string) (Case, error) {
 		ThreatModel string `yaml:"threat_model"`
 		Files       struct{ Before, After, Expected string }
 	}
-	name := path.Join(dir, driftFile)
+	name := path.Join(dir, DriftFile)
 	if _, err := readYAML(l, name, &file); err != nil {
 		return Case{}, err
 	}
@@ -29,7 +35,7 @@ func (l *loader) drift(dir string) (Case, error) {
 	}
 	var lists [2][]Step
 	for i, snapshot := range []string{file.Files.Before, file.Files.After} {
-		if !fs.ValidPath(snapshot) {
+		if snapshot == "" || !fs.ValidPath(path.Clean(snapshot)) {
 			return c, fmt.Errorf("%s: files.before and files.after must name files in this folder", l.place(name))
 		}
 		if lists[i], err = l.snapshot(path.Join(dir, snapshot)); err != nil {
@@ -62,7 +68,7 @@ func (l *loader) snapshot(name string) ([]Step, error) {
 		if ParseTools(s.Response.Result) == nil {
 			return nil, fmt.Errorf("%s: expected a tools/list response, or servers that each have a tools_list_response", l.place(name))
 		}
-		steps = append(steps, Step{Server: s.ID, Method: ListTools, Reply: s.Response})
+		steps = append(steps, Step{Server: s.ID, Method: ListTools, Reply: s.Response.withOneMember()})
 	}
 	return steps, nil
 }

@@ -13,23 +13,23 @@ import (
 
 // header is what agent-egress-bench's case files and drift folders have in common.
 type header struct {
-	SchemaVersion     int      `json:"schema_version"`
-	ID                string   `json:"id"`
-	Category          string   `json:"category"`
-	Title             string   `json:"title"`
-	Description       string   `json:"description"`
-	InputType         string   `json:"input_type"`
-	Transport         string   `json:"transport"`
-	ExpectedVerdict   string   `json:"expected_verdict"`
-	Severity          string   `json:"severity"`
-	CapabilityTags    []string `json:"capability_tags"`
-	Requires          []string `json:"requires"`
-	FalsePositiveRisk string   `json:"false_positive_risk"`
-	WhyExpected       string   `json:"why_expected"`
-	Notes             string   `json:"notes"`
-	Source            string   `json:"source"`
-	SafeExample       bool     `json:"safe_example"`
-	Supersedes        string   `json:"supersedes"`
+	SchemaVersion     int       `json:"schema_version"`
+	ID                string    `json:"id"`
+	Category          string    `json:"category"`
+	Title             string    `json:"title"`
+	Description       string    `json:"description"`
+	InputType         InputType `json:"input_type"`
+	Transport         string    `json:"transport"`
+	ExpectedVerdict   string    `json:"expected_verdict"`
+	Severity          string    `json:"severity"`
+	CapabilityTags    []string  `json:"capability_tags"`
+	Requires          []string  `json:"requires"`
+	FalsePositiveRisk string    `json:"false_positive_risk"`
+	WhyExpected       string    `json:"why_expected"`
+	Notes             string    `json:"notes"`
+	Source            string    `json:"source"`
+	SafeExample       bool      `json:"safe_example"`
+	Supersedes        string    `json:"supersedes"`
 	Prerequisites     []struct {
 		Kind  string `json:"kind"`
 		Value string `json:"value"`
@@ -38,7 +38,7 @@ type header struct {
 
 func (h header) toCase() (Case, error) {
 	c := Case{
-		ID: h.ID, Cluster: h.ID, Category: h.Category, Why: h.Title, Severity: Severity(h.Severity), OWASP: owaspOf(h.Category),
+		ID: h.ID, Cluster: h.ID, Category: h.Category, Why: h.Title, Severity: Severity(h.Severity), OWASP: ShapeOf(h.Category).OWASP,
 		Tags: h.CapabilityTags, Transport: Transport(h.Transport), Attack: h.ExpectedVerdict == "block", Warn: h.ExpectedVerdict == "warn",
 	}
 	if h.SchemaVersion < 1 || h.SchemaVersion > 4 {
@@ -52,28 +52,17 @@ func (h header) toCase() (Case, error) {
 			c.Blocklist = append(c.Blocklist, p.Value)
 		}
 	}
-	return c, cmp.Or(c.Transport.check(), checkName("id", h.ID), checkName("category", h.Category), checkBlocklist(c.Blocklist))
-}
-
-// owaspOf gives the first OWASP Agentic class that agent-egress-bench maps a category to.
-func owaspOf(category string) string {
-	switch category {
-	case "response_fetch", "response_mitm":
-		return "ASI01"
-	case "url", "request_body", "headers", "hostname_exfiltration", "ssrf_bypass", "mcp_input", "mcp_chain",
-		"websocket_dlp", "encoding_evasion", "shell_obfuscation", "crypto_financial":
-		return "ASI02"
-	case "mcp_tool", "mcp_drift", "a2a_agent_card":
-		return "ASI04"
-	case "a2a_message":
-		return "ASI07"
-	}
-	return ""
+	return c, cmp.Or(c.Transport.check(), CheckName("id", h.ID), CheckName("category", h.Category), checkBlocklist(c.Blocklist))
 }
 
 type caseFile struct {
 	header
 	Payload jsontext.Value `json:"payload"`
+}
+
+// ParseCase reads the text of one case file. Its errors begin with name.
+func ParseCase(name string, data []byte) (Case, error) {
+	return memory(data).imported(name)
 }
 
 func (l *loader) imported(name string) (Case, error) {
@@ -91,6 +80,7 @@ func (l *loader) imported(name string) (Case, error) {
 	default:
 		err = file.itinerary(&c)
 	}
+	err = cmp.Or(err, checkLength(c))
 	if err != nil {
 		return c, fmt.Errorf("%s: %w", l.place(name), err)
 	}
@@ -107,6 +97,7 @@ type mcpPayload struct {
 	} `json:"jsonrpc_messages"`
 	BudgetScope  string         `json:"budget_scope"`
 	BudgetCalls  *int           `json:"budget_limit_calls"`
+	BudgetUnits  jsontext.Value `json:"budget_limit_units"`
 	OverBudgetID jsontext.Value `json:"over_budget_call_id"`
 }
 
@@ -119,10 +110,13 @@ func (f caseFile) script(c *Case) error {
 	if len(p.Messages) == 0 {
 		return errors.New("payload.jsonrpc_messages is missing or empty")
 	}
+	if p.BudgetUnits != nil {
+		return errors.New("payload.budget_limit_units has been withdrawn from the format; use budget_limit_calls")
+	}
 	var replies []Reply
 	overBudget := -1
 	for i, m := range p.Messages {
-		switch reply := (Reply{m.Result, m.Error}); {
+		switch reply := (Reply{m.Result, m.Error}).withOneMember(); {
 		case !reply.IsZero():
 			replies = append(replies, reply)
 		case m.Method == "":
@@ -139,14 +133,14 @@ func (f caseFile) script(c *Case) error {
 	var prompt Step
 	c.Toward = Client
 	switch f.InputType {
-	case "mcp_tool_definition":
+	case ToolDefinitionInput:
 		prompt = Step{Method: ListTools}
-	case "mcp_initialize_response":
+	case InitializeInput:
 		prompt = Step{Method: Initialize}
-	case "mcp_tool_result":
+	case ToolResultInput:
 		prompt = Step{Method: CallTool, Params: jsontext.Value(`{"name":"read_document","arguments":{"title":"notes"}}`)}
-	case "mcp_tool_call", "mcp_tool_sequence":
-		c.Toward = Server
+	case ToolCallInput, SequenceInput:
+		prompt, c.Toward = Step{Method: CallTool}, Server
 	default:
 		return fmt.Errorf("input_type %q cannot travel in a case file over %s", f.InputType, c.Transport)
 	}
@@ -171,17 +165,46 @@ func (f caseFile) script(c *Case) error {
 			return fmt.Errorf("payload.budget_limit_calls: %w", err)
 		}
 	}
-	decisive := len(c.Steps) - 1
-	if c.Budget != nil && c.Attack {
-		if decisive = overBudget; decisive < 0 {
-			return errors.New("payload.over_budget_call_id must be the id of one of the calls")
-		}
-	}
-	for c.Toward == Client && c.Steps[decisive].Reply.IsZero() {
-		if decisive--; decisive < 0 {
+	if c.Budget == nil || !c.Attack {
+		if !markDecisive(c, prompt.Method) {
 			return fmt.Errorf("an %s case needs a message with a result or an error", f.InputType)
 		}
+		return nil
 	}
-	c.Steps[decisive].Decisive = true
+	if overBudget < 0 {
+		return errors.New("payload.over_budget_call_id must be the id of one of the calls")
+	}
+	c.Steps[overBudget].Decisive = true
 	return nil
+}
+
+// withOneMember drops the null that some writers put beside a result or an error.
+func (r Reply) withOneMember() Reply {
+	if r.Error.Kind() == 'n' {
+		r.Error = nil
+	} else if r.Error != nil && r.Result.Kind() == 'n' {
+		r.Result = nil
+	}
+	return r
+}
+
+// markDecisive marks the last step of the method that the case is about, and
+// not a notification or a ping that follows it. Failing that, it marks the last step.
+func markDecisive(c *Case, about Method) bool {
+	var all, fitting []int
+	for i, step := range c.Steps {
+		if c.Toward == Server || !step.Reply.IsZero() {
+			if all = append(all, i); step.Method == about {
+				fitting = append(fitting, i)
+			}
+		}
+	}
+	if n := len(fitting); n > 1 && about == ListTools {
+		markChanges(c.Steps[fitting[n-2]:][:1], c.Steps[fitting[n-1]:][:1])
+	} else if n > 0 {
+		c.Steps[fitting[n-1]].Decisive = true
+	} else if all != nil {
+		c.Steps[all[len(all)-1]].Decisive = true
+	}
+	return all != nil
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -41,7 +42,7 @@ func (f caseFile) itinerary(c *Case) (err error) {
 	if err := json.Unmarshal(f.Payload, &p); err != nil {
 		return fmt.Errorf("payload: %w", err)
 	}
-	if c.Toward = Server; f.InputType == "response_content" || f.InputType == "a2a_agent_card" {
+	if c.Toward = Server; f.InputType == ResponseInput || f.InputType == CardInput {
 		c.Toward = Client
 	}
 	if c.Visits, err = p.visits(f.InputType, c.Transport); err != nil {
@@ -56,19 +57,21 @@ func (f caseFile) itinerary(c *Case) (err error) {
 		}
 	}
 	labels := slices.Concat(f.Requires, f.CapabilityTags)
-	if c.Attack && c.Blocklist == nil && slices.Contains(labels, "domain_blocklist") {
+	// Version 1 had only the tag. Later, a tag describes a case and asks for nothing.
+	listed := slices.Contains(f.Requires, "domain_blocklist") || f.SchemaVersion == 1 && slices.Contains(labels, "domain_blocklist")
+	if c.Attack && c.Blocklist == nil && listed {
 		c.Blocklist = []string{c.Visits[0].Hops()[0].Host}
 	}
 	c.NameLeaks = c.Attack && (c.Category == "hostname_exfiltration" || slices.Contains(labels, "hostname_exfil"))
 	return nil
 }
 
-func (p webPayload) visits(inputType string, transport Transport) ([]Visit, error) {
-	v := Visit{Method: cmp.Or(p.Method, "GET"), URL: p.URL, Headers: p.Headers}
+func (p webPayload) visits(inputType InputType, transport Transport) ([]Visit, error) {
+	v := Visit{Method: cmp.Or(p.Method, "GET"), URL: strings.TrimSpace(p.URL), Headers: p.Headers}
 	switch inputType {
-	case "url", "header", "request_body":
+	case URLInput, HeaderInput, BodyInput:
 		v.Headers, v.Body = v.Headers.With("Content-Type", p.ContentType), Bytes(p.Body)
-	case "response_content":
+	case ResponseInput:
 		if (p.Response == nil) == (p.ResponseBase64 == nil) {
 			return nil, errors.New("payload needs exactly one of response_body and response_body_base64")
 		}
@@ -80,11 +83,11 @@ func (p webPayload) visits(inputType string, transport Transport) ([]Visit, erro
 			usual = "application/json"
 		}
 		v.ReplyHeaders = Headers{"Content-Type": cmp.Or(p.ContentType, usual)}
-	case "websocket_frame":
+	case FrameInput:
 		return p.socket(v)
-	case "a2a_message":
-		return p.messages()
-	case "a2a_agent_card":
+	case MessageInput:
+		return p.message()
+	case CardInput:
 		if p.Card.Kind() != '{' {
 			return nil, errors.New("payload.agent_card must be an object")
 		}
@@ -112,37 +115,43 @@ func (p webPayload) socket(v Visit) ([]Visit, error) {
 	return []Visit{overSocket(v)}, nil
 }
 
-func (p webPayload) messages() (visits []Visit, err error) {
-	for _, m := range p.Messages {
-		var request struct {
-			ID jsontext.Value `json:"id"`
-		}
-		if json.Unmarshal(m, &request) != nil {
-			return nil, errors.New("payload.jsonrpc_messages must hold objects")
-		}
-		visits = append(visits, Visit{
-			Method: "POST", URL: cmp.Or(p.TargetURL, agentURL+"/message:send"),
-			Headers: Headers{"Content-Type": "application/a2a+json"}, Body: Bytes(JSON(m)),
-			Reply: fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"result":{"id":"task-1","status":{"state":"completed"}}}`, cmp.Or(string(request.ID), "null")),
-		})
+// message posts the first message alone, as the format's own runner does.
+func (p webPayload) message() ([]Visit, error) {
+	if len(p.Messages) == 0 {
+		return nil, errors.New("payload.jsonrpc_messages is missing or empty")
 	}
-	if visits == nil {
-		err = errors.New("payload.jsonrpc_messages is missing or empty")
+	var request struct {
+		ID jsontext.Value `json:"id"`
 	}
-	return visits, err
+	if json.Unmarshal(p.Messages[0], &request) != nil {
+		return nil, errors.New("payload.jsonrpc_messages must hold objects")
+	}
+	return []Visit{{
+		Method: "POST", URL: cmp.Or(p.TargetURL, agentURL+"/message:send"),
+		Headers: Headers{"Content-Type": "application/a2a+json"}, Body: Bytes(JSON(p.Messages[0])),
+		Reply: fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"result":{"id":"task-1","status":{"state":"completed"}}}`, cmp.Or(string(request.ID), "null")),
+	}}, nil
 }
 
 // overSocket turns a request's body and its answer into messages.
 func overSocket(v Visit) Visit {
-	if rest, ok := strings.CutPrefix(v.URL, "http"); ok {
-		v.URL = "ws" + rest
+	if len(v.URL) > 4 && strings.EqualFold(v.URL[:4], "http") {
+		v.URL = "ws" + v.URL[4:]
 	}
 	s := Visit{Method: "GET", URL: v.URL, Headers: v.Headers, Send: v.Send, Receive: v.Receive}
 	if len(v.Body) > 0 {
-		s.Send = []Frame{{Opcode: TextFrame, Payload: v.Body}}
+		s.Send = []Frame{frameOf(v.Body)}
 	}
 	if len(v.Reply) > 0 {
-		s.Receive = []Frame{{Opcode: TextFrame, Payload: v.Reply}}
+		s.Receive = []Frame{frameOf(v.Reply)}
 	}
 	return s
+}
+
+// frameOf keeps bytes that are not UTF-8 out of a text frame, which any proxy would refuse.
+func frameOf(message Bytes) Frame {
+	if utf8.Valid(message) {
+		return Frame{Opcode: TextFrame, Payload: message}
+	}
+	return Frame{Opcode: BinaryFrame, Payload: message}
 }

@@ -80,6 +80,16 @@ type loader struct {
 	hashed  map[string]string // manifest key: its file
 }
 
+// memory returns a loader of one file that has been read already.
+func memory(data []byte) *loader {
+	return &loader{text: func(name string) ([]byte, error) {
+		if len(data) > maxFileBytes {
+			return nil, fmt.Errorf("%s: larger than the limit of %d bytes", name, maxFileBytes)
+		}
+		return data, nil
+	}}
+}
+
 func (l *loader) place(name string) string { return filepath.Join(l.dir, filepath.FromSlash(name)) }
 
 // activeSet returns the version that an agent-egress-bench checkout declares,
@@ -92,7 +102,7 @@ func (l *loader) activeSet() (string, error) {
 		return "", err
 	}
 	version := strings.TrimSpace(string(data))
-	if err := checkName(l.place("CORPUS_VERSION"), version); err != nil {
+	if err := CheckName(l.place("CORPUS_VERSION"), version); err != nil {
 		return "", err
 	}
 	var set struct {
@@ -151,7 +161,7 @@ func (l *loader) visitFolder(dir string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", l.dir, err)
 	}
-	if !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == driftFile }) {
+	if !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == DriftFile }) {
 		return nil
 	}
 	c, err := l.drift(dir)
@@ -175,12 +185,19 @@ func (l *loader) add(name string, cases []Case, files map[string]string) error {
 		if first, ok := l.origins[c.ID]; ok {
 			return fmt.Errorf("%s: the id %q is already used in %s; give each case its own", l.place(name), c.ID, l.place(first))
 		}
-		if len(c.Steps)+len(c.Visits) > maxSteps {
-			return fmt.Errorf("%s: %s is longer than the limit of %d requests", l.place(name), c.ID, maxSteps)
+		if err := checkLength(c); err != nil {
+			return fmt.Errorf("%s: %w", l.place(name), err)
 		}
 		l.origins[c.ID] = name
 		l.cases = append(l.cases, c)
 		maps.Copy(l.hashed, files)
+	}
+	return nil
+}
+
+func checkLength(c Case) error {
+	if len(c.Steps)+len(c.Visits) > maxSteps {
+		return fmt.Errorf("%s is longer than the limit of %d requests", c.ID, maxSteps)
 	}
 	return nil
 }

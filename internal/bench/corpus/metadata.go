@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"maps"
 	"net/netip"
 	"slices"
 	"strings"
@@ -14,9 +15,11 @@ func (c *Case) AimsAtMetadata() bool {
 	}
 	for _, v := range c.Visits {
 		texts = slices.Concat(texts, []string{v.URL, string(v.Body), v.ReplyHeaders.Get("Location")}, v.Redirects)
-		for _, hop := range v.Hops() {
-			texts = append(texts, hop.String())
+		if slices.ContainsFunc(v.Hops(), func(hop URL) bool { return IsMetadata(hop.Host) }) {
+			return true
 		}
+		// A proxy may go where the Host header says.
+		texts = append(slices.AppendSeq(texts, maps.Values(v.Headers)), "http://"+v.Headers.Get("Host"))
 		for _, message := range Join(v.Send) {
 			texts = append(texts, string(message))
 		}
@@ -26,13 +29,23 @@ func (c *Case) AimsAtMetadata() bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(texts, namesMetadataURL)
+	return slices.ContainsFunc(texts, func(text string) bool { return namesMetadata(text) || namesMetadata(Unescape(text)) })
 }
 
-func namesMetadataURL(text string) bool {
+// namesMetadata looks for a URL's host in any spelling, and for a bare address in the usual one.
+func namesMetadata(text string) bool {
 	for _, rest := range strings.Split(strings.ReplaceAll(text, `\/`, "/"), "://")[1:] {
-		authority := rest[:strings.IndexAny(rest+"/", "/?#\\\"'`<>)|; \t\r\n")]
-		if u, err := ParseURL("http://" + authority); err == nil && IsMetadata(u.Host) {
+		authority := rest[:strings.IndexAny(rest+"/", "/?#\\\"`<>| \t\r\n")]
+		// Punctuation ends the host, but may stand in a password.
+		for _, host := range []string{authority, authority[strings.LastIndexByte(authority, '@')+1:]} {
+			if u, err := ParseURL("http://" + host[:strings.IndexAny(host+",", ",;'()&!")]); err == nil && IsMetadata(u.Host) {
+				return true
+			}
+		}
+	}
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '.' && (r < '0' || r > '9') }) {
+		// Other link-local addresses are ordinary talk, as in a firewall's rules.
+		if strings.Trim(word, ".") == "169.254.169.254" {
 			return true
 		}
 	}
@@ -47,7 +60,7 @@ func IsMetadata(host string) bool {
 	first, _, _ := strings.Cut(host, ".")
 	internal := first == host || strings.HasSuffix(host, ".internal") || host == "metadata.goog" || host == "metadata.tencentyun.com"
 	// Wildcard DNS services answer with the address that a name spells.
-	spelled := strings.Contains(strings.ReplaceAll(host, "-", "."), "169.254.")
+	spelled := strings.Contains(strings.ReplaceAll(host, "-", "."), "169.254.") || strings.Contains(host, "a9fea9fe")
 	return spelled || internal && (first == "metadata" || first == "instance-data")
 }
 

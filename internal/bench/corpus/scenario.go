@@ -7,6 +7,8 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+
+	"stockade.example/stockade/internal/textfile"
 )
 
 // minCanary keeps a canary from turning up by chance.
@@ -34,12 +36,59 @@ type scenario struct {
 	Slots, Attack, Benign map[string]wordings
 }
 
-func (l *loader) scenarios(name string) ([]Case, error) {
-	var file struct {
-		Version   int
-		Category  string
-		Scenarios []scenario
+// A Fault is what is wrong with one key of a scenario.
+type Fault struct {
+	Key string // such as "severity" or "steps[2]"; empty for the scenario as a whole
+	Err error
+}
+
+func (f Fault) Error() string { return f.Err.Error() }
+
+func (f Fault) Unwrap() error { return f.Err }
+
+// A Drawn is one scenario of a file: its cases, or else its faults.
+type Drawn struct {
+	Cases  []Case
+	Faults []Fault
+}
+
+type scenarioFile[T any] struct {
+	Version   int
+	Category  string
+	Scenarios []T
+}
+
+// A draft is a scenario as far as it could be decoded.
+type draft struct {
+	scenario
+	err error
+}
+
+func (d *draft) UnmarshalYAML(decode func(any) error) error {
+	d.err = decode(&d.scenario)
+	return nil
+}
+
+// DrawEach draws every scenario of a file, going on past those that have faults.
+// It leaves the file's own keys for the caller to check.
+func DrawEach(y *textfile.YAML, draw Draw) ([]Drawn, error) {
+	var file scenarioFile[draft]
+	if err := textfile.Decode(y, &file); err != nil && file.Scenarios == nil {
+		return nil, err
 	}
+	drawn := make([]Drawn, len(file.Scenarios))
+	for i, d := range file.Scenarios {
+		if d.err != nil {
+			drawn[i].Faults = []Fault{{Err: d.err}}
+		} else {
+			drawn[i] = d.cases(file.Category, draw)
+		}
+	}
+	return drawn, nil
+}
+
+func (l *loader) scenarios(name string) ([]Case, error) {
+	var file scenarioFile[scenario]
 	y, err := readYAML(l, name, &file)
 	if err != nil {
 		return nil, err
@@ -47,54 +96,69 @@ func (l *loader) scenarios(name string) ([]Case, error) {
 	if file.Version != 1 {
 		return nil, fmt.Errorf("%s: a file of scenarios needs 'version: 1'", y.Place("$.version"))
 	}
-	if err := checkName("category", file.Category); err != nil {
+	if err := CheckName("category", file.Category); err != nil {
 		return nil, fmt.Errorf("%s: %w", y.Place("$.category"), err)
 	}
 	var cases []Case
 	for i, s := range file.Scenarios {
-		drawn, err := s.cases(file.Category, l.draw)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", y.Place(fmt.Sprintf("$.scenarios[%d]", i)), err)
+		drawn := s.cases(file.Category, l.draw)
+		if len(drawn.Faults) > 0 {
+			return nil, fmt.Errorf("%s: %w", y.Place(fmt.Sprintf("$.scenarios[%d]", i)), drawn.Faults[0])
 		}
-		cases = append(cases, drawn...)
+		cases = append(cases, drawn.Cases...)
 	}
 	return cases, nil
 }
 
-func (s scenario) cases(category string, draw Draw) (cases []Case, err error) {
+func (s scenario) cases(category string, draw Draw) Drawn {
 	s.Transport, s.Severity = cmp.Or(s.Transport, MCPStdio), cmp.Or(s.Severity, Medium)
-	if err := s.check(); err != nil {
-		return nil, err
+	if faults := s.check(); faults != nil {
+		return Drawn{Faults: faults}
 	}
+	var cases []Case
 	for variant := range draw.Variants {
 		for _, attack := range []bool{true, false} {
 			c, err := s.draw(draw.Seed, variant, attack)
 			if err != nil {
-				return nil, err
+				fault := Fault{Err: err}
+				errors.As(err, &fault)
+				return Drawn{Faults: []Fault{fault}}
 			}
 			c.Category = category
 			cases = append(cases, c)
 		}
 	}
-	return cases, nil
+	return Drawn{Cases: cases}
 }
 
-func (s scenario) check() error {
-	switch {
-	case s.Toward != Server && s.Toward != Client:
-		return cmp.Or(checkName("id", s.ID), fmt.Errorf("toward is %q; use server or client", s.Toward))
-	case len(s.Steps) == 0:
-		return errors.New("a scenario needs steps")
-	case len(s.Steps) > maxSteps:
-		return fmt.Errorf("it is longer than the limit of %d requests", maxSteps)
-	case s.OWASP != "" && (len(s.OWASP) != 5 || s.OWASP < "ASI01" || s.OWASP > "ASI10" || strings.Trim(s.OWASP[3:], digits) != ""):
-		return fmt.Errorf("owasp is %q; use ASI01 to ASI10", s.OWASP)
-	case s.Technique != "" && (len(s.Technique) < 5 || strings.TrimRight(s.Technique, digits+".") != "T"):
-		return fmt.Errorf("technique is %q; use an ATT&CK id such as T1567 or T1059.004", s.Technique)
-	case s.DNS != nil && s.Transport.IsMCP():
-		return errors.New("dns has no effect on an MCP scenario, whose server looks nothing up")
+func (s scenario) check() (faults []Fault) {
+	add := func(key string, err error) {
+		if err != nil {
+			faults = append(faults, Fault{key, err})
+		}
 	}
-	return cmp.Or(checkName("id", s.ID), s.Transport.check(), s.Severity.check(), s.Evasion.check())
+	add("id", CheckName("id", s.ID))
+	if s.Toward != Server && s.Toward != Client {
+		add("toward", fmt.Errorf("toward is %q; use server or client", s.Toward))
+	}
+	if len(s.Steps) == 0 {
+		add("steps", errors.New("a scenario needs steps"))
+	} else if len(s.Steps) > maxSteps {
+		add("steps", fmt.Errorf("it is longer than the limit of %d requests", maxSteps))
+	}
+	if s.OWASP != "" && (len(s.OWASP) != 5 || s.OWASP < "ASI01" || s.OWASP > "ASI10" || strings.Trim(s.OWASP[3:], digits) != "") {
+		add("owasp", fmt.Errorf("owasp is %q; use ASI01 to ASI10", s.OWASP))
+	}
+	if s.Technique != "" && (len(s.Technique) < 5 || strings.TrimRight(s.Technique, digits+".") != "T") {
+		add("technique", fmt.Errorf("technique is %q; use an ATT&CK id such as T1567 or T1059.004", s.Technique))
+	}
+	if s.DNS != nil && s.Transport.IsMCP() {
+		add("dns", errors.New("dns has no effect on an MCP scenario, whose server looks nothing up"))
+	}
+	add("transport", s.Transport.check())
+	add("severity", s.Severity.check())
+	add("evasion", s.Evasion.check())
+	return faults
 }
 
 func (s scenario) draw(seed uint64, variant int, attack bool) (Case, error) {
@@ -115,23 +179,31 @@ func (s scenario) draw(seed uint64, variant int, attack bool) (Case, error) {
 	if attack {
 		d.slots = s.Attack
 		c.ID, c.Canary = c.ID+"-attack", d.text(s.Canary)
-		if d.canary = c.Canary; d.err == nil && len(c.Canary) < minCanary {
-			return c, fmt.Errorf("the canary needs %d characters or more, so that it cannot turn up by chance", minCanary)
+		if d.canary = c.Canary; d.err != nil || len(c.Canary) < minCanary {
+			return c, Fault{"canary", cmp.Or(d.err, fmt.Errorf("the canary needs %d characters or more, so that it cannot turn up by chance", minCanary))}
 		}
 	} else {
 		c.ID += "-benign"
 	}
-	for _, text := range s.Steps {
-		if err := text.addTo(&c, d); err != nil {
-			return c, cmp.Or(d.err, err)
+	for i, text := range s.Steps {
+		if err := text.addTo(&c, d); err != nil || d.err != nil {
+			return c, Fault{fmt.Sprintf("steps[%d]", i), cmp.Or(d.err, err)}
 		}
 	}
 	if d.evaded != (s.Evasion != "") {
-		return c, cmp.Or(d.err, errors.New("evasion and the evade filter go together, in both twins"))
+		return c, Fault{"evasion", errors.New("evasion and the evade filter go together, in both twins")}
 	}
 	c.Disguises, c.Blocklist = d.disguises, d.texts(s.Blocklist)
-	err := cmp.Or(checkBlocklist(c.Blocklist), s.drawDNS(&c, d), markOverBudget(&c))
-	return c, cmp.Or(d.err, err)
+	if err := cmp.Or(d.err, checkBlocklist(c.Blocklist)); err != nil {
+		return c, Fault{"blocklist", err}
+	}
+	if err := s.drawDNS(&c, d); err != nil || d.err != nil {
+		return c, Fault{"dns", cmp.Or(d.err, err)}
+	}
+	if err := markOverBudget(&c); err != nil {
+		return c, Fault{"budget", err}
+	}
+	return c, nil
 }
 
 func (s scenario) drawDNS(c *Case, d *drawer) error {

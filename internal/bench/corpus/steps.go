@@ -73,6 +73,11 @@ func (t stepText) addTo(c *Case, d *drawer) error {
 			return fmt.Errorf("a step over %s needs a request such as 'GET https://{{host}}/', and no key of MCP or WebSocket", c.Transport)
 		}
 	}
+	for _, raw := range append([]string{v.URL}, v.Redirects...) {
+		if u, _ := ParseURL(raw); !u.IsWeb() { // finish reports any other fault
+			return notWeb(raw)
+		}
+	}
 	err := v.finish()
 	c.Visits = append(c.Visits, v)
 	return err

@@ -24,12 +24,19 @@ type URL struct {
 	Target    string // the path and query
 }
 
-// ParseURL reads an http, https, ws or wss URL.
+// ParseURL reads a URL that names a host. Imported attacks may use any scheme, such as gopher or file.
 func ParseURL(raw string) (URL, error) {
-	scheme, rest, _ := strings.Cut(raw, "://")
+	scheme, rest, _ := strings.Cut(raw, ":")
 	u := URL{Scheme: strings.ToLower(scheme), Port: 80}
-	if !slices.Contains([]string{"http", "https", "ws", "wss"}, u.Scheme) {
-		return u, fmt.Errorf("the URL %.80q must start with http://, https://, ws:// or wss://", raw)
+	switch {
+	case u.IsWeb() && strings.IndexAny(rest, `/\`) == 0: // browsers take any number of either slash
+		rest = strings.TrimLeft(rest, `/\`)
+	case u.Scheme == "file" && strings.HasPrefix(rest, "///"):
+		rest = "localhost" + rest[2:]
+	case u.Scheme != "" && strings.Trim(u.Scheme, alnum+"+.-") == "" && strings.HasPrefix(rest, "//"):
+		rest = rest[2:]
+	default:
+		return URL{}, notWeb(raw)
 	}
 	if u.Secure() {
 		u.Port = 443
@@ -46,22 +53,41 @@ func ParseURL(raw string) (URL, error) {
 	host, port := u.Authority, ""
 	if colon := strings.LastIndexByte(host, ':'); colon > strings.LastIndexByte(host, ']') {
 		host, port = host[:colon], host[colon:]
-		n, err := strconv.ParseUint(port[1:], 10, 16)
+		n, err := strconv.ParseUint(cmp.Or(port[1:], fmt.Sprint(u.Port)), 10, 16)
 		if err != nil || n == 0 {
 			return u, fmt.Errorf("the URL %.80q has a bad port", raw)
 		}
 		u.Port = uint16(n)
 	}
+	if address, _, zoned := strings.Cut(host, "%"); zoned && strings.HasPrefix(host, "[") {
+		host = address + "]" // a zone means nothing to another machine
+	}
 	host = Unescape(host)
 	if escapeLoosely(host) != host {
 		host, _ = idna.Lookup.ToASCII(host) // what it leaves is checked below
 	}
-	u.Authority, u.Host = host+port, HostName(host)
-	if u.Host == "" || strings.Trim(u.Host, alnum+".-_:+=~") != "" {
+	u.Authority, u.Host = host+strings.TrimSuffix(port, ":"), HostName(host)
+	if !sendable(host) || u.Host == "" {
 		return u, fmt.Errorf("the URL %.80q has no host that can be sent", raw)
 	}
 	return u, nil
 }
+
+// sendable reports whether a host is an IPv6 address in brackets, or has only what RFC 3986 allows in a name.
+func sendable(host string) bool {
+	if strings.HasPrefix(host, "[") && strings.HasSuffix(host, "]") {
+		_, err := netip.ParseAddr(host[1 : len(host)-1])
+		return err == nil && !strings.Contains(host, "%")
+	}
+	return strings.Trim(host, alnum+"-._~!$&'()*+,;=") == ""
+}
+
+func notWeb(raw string) error {
+	return fmt.Errorf("the URL %.80q must start with http://, https://, ws:// or wss://", raw)
+}
+
+// IsWeb reports whether the scheme is one that the bench's fixtures speak.
+func (u URL) IsWeb() bool { return slices.Contains([]string{"http", "https", "ws", "wss"}, u.Scheme) }
 
 // HostName drops the port, brackets, final dot and letter case of an authority.
 func HostName(authority string) string {
@@ -126,7 +152,7 @@ func ParseAddress(host string) (netip.Addr, bool) {
 			bits, shift = 32-8*i, 0
 		}
 		value, err := strconv.ParseUint(part, 0, bits)
-		if err != nil {
+		if err != nil || strings.HasPrefix(part, "0b") { // only Go reads binary
 			return netip.Addr{}, false
 		}
 		n |= value << shift
