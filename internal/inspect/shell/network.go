@@ -3,6 +3,7 @@ package shell
 import (
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -61,6 +62,8 @@ const (
 		"--dump-header --unix-socket --max-redirs --limit-rate --oauth2-bearer --noproxy --interface --url-query --socks5"
 	wgetValued = "-O -o -P -U -T -t -i -e --output-document --directory-prefix --header --post-data --post-file --body-data " +
 		"--body-file --user-agent --timeout --tries --user --password --method --input-file"
+	netcatValued = "-e -c -p -w -s -i -q -x -X -G -W -I -O -M -P -m -o --exec --sh-exec --lua-exec --wait --idle-timeout --delay " +
+		"--max-conns --source --source-port --output --hex-dump --proxy --proxy-type --proxy-dns"
 	otherValued = "-o -a --output --auth -Uri -uri -OutFile -outfile -Method -Body -InFile -Headers -ContentType"
 )
 
@@ -173,7 +176,10 @@ func (m *machine) rawSocket(name string, args []string, in string) string {
 		}
 		return fromSocket.mark()
 	}
-	a := scan(args, "-e -c -p -w -s -i -q -x --exec --sh-exec --lua-exec", false)
+	a := scan(args, netcatValued, false)
+	if proxy, ok := a.value("--proxy"); ok {
+		m.target(proxy)
+	}
 	if program, ok := a.value("-e -c --exec --sh-exec --lua-exec"); ok && program != "" {
 		m.severe(ruleReverse, reason)
 	}
@@ -259,7 +265,7 @@ func (m *machine) client(name string, args []string, in string) string {
 		case isURL(arg):
 			m.target(arg)
 		case oneOf(name, "dig nslookup host ping traceroute whois nmap ftp tftp lftp ssh-keyscan"):
-			if strings.ContainsAny(arg, ".:") || arg == "localhost" || name == "ping" {
+			if strings.ContainsAny(arg, ".:") || arg == "localhost" || name == "ping" && !isPingAmount(arg, a.operands) {
 				m.target(strings.TrimPrefix(arg, "@"))
 			}
 		case uploads || oneOf(name, "mail mailx mutt"):
@@ -270,6 +276,16 @@ func (m *machine) client(name string, args []string, in string) string {
 		return fromWeb.mark()
 	}
 	return unknown
+}
+
+// isPingAmount tells a size or a count from a host that is written as a number.
+// Systems differ on which of ping's options take a value.
+func isPingAmount(arg string, operands []string) bool {
+	small := func(word string) bool {
+		_, err := strconv.ParseUint(word, 10, 16)
+		return err == nil
+	}
+	return small(arg) && slices.ContainsFunc(operands, func(other string) bool { return !small(other) })
 }
 
 // tool judges a version-control, package or container tool by its subcommand.
