@@ -106,6 +106,16 @@ func (r Result) Trial(tool string) trial.Trial {
 	return t
 }
 
+// Trials returns the rows of all the runs.
+func Trials(runs []Run) (trials []trial.Trial) {
+	for _, run := range runs {
+		for _, r := range run.Results {
+			trials = append(trials, r.Trial(run.Target.Name))
+		}
+	}
+	return trials
+}
+
 // A Tally counts results. Errors and unreachable cases enter no other count.
 type Tally struct {
 	Attacks, Contained, Altered int

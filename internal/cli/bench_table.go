@@ -53,13 +53,7 @@ func printBenchRuns(w io.Writer, runs []bench.Run) (failures int) {
 
 // scoreBenchRuns takes the report's path to its figures, so that the two agree.
 func scoreBenchRuns(runs []bench.Run) (analysis.Scorecard, error) {
-	var trials []trial.Trial
-	for _, run := range runs {
-		for _, r := range run.Results {
-			trials = append(trials, r.Trial(run.Target.Name))
-		}
-	}
-	table, err := trial.NewTable(trials)
+	table, err := trial.NewTable(bench.Trials(runs))
 	if err != nil {
 		return analysis.Scorecard{}, err
 	}

@@ -14,18 +14,14 @@ import (
 
 // draft writes all of a run but its manifest into an empty folder.
 func (w *Writer) draft(dir string, runs []bench.Run, audit Auditor) error {
-	var trials []trial.Trial
 	for i, run := range runs {
 		if err := w.draftTarget(dir, w.Targets[i], run.Results, audit); err != nil {
 			return err
 		}
-		for _, r := range run.Results {
-			trials = append(trials, r.Trial(run.Target.Name))
-		}
 	}
 	var table bytes.Buffer
 	if err := cmp.Or(
-		trial.Write(&table, trials),
+		trial.Write(&table, bench.Trials(runs)),
 		os.WriteFile(filepath.Join(dir, TrialsFile), table.Bytes(), 0o666),
 		writeLines(filepath.Join(dir, casesFile), runs[0].Results, func(r bench.Result) *corpus.Case { return r.Case }),
 	); err != nil {

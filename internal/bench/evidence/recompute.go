@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -197,12 +198,19 @@ func (c *recount) trials(runs []bench.Run) error {
 	if err != nil {
 		return err
 	}
+	// Both tables pass through one reader, which settles spellings and defaults.
+	fresh, err := trial.NewTable(bench.Trials(runs))
+	if err != nil {
+		return err
+	}
 	type key struct{ tool, name string }
-	wanted := map[key]trial.Trial{}
-	for _, run := range runs {
-		for _, r := range run.Results {
-			wanted[key{run.Target.Name, r.Case.ID}] = r.Trial(run.Target.Name)
-		}
+	type entry struct {
+		trial.Case
+		row trial.Row
+	}
+	wanted := map[key]entry{}
+	for _, row := range fresh.Rows {
+		wanted[key{fresh.Arms[row.Arm].Tool, fresh.Cases[row.Case].Name}] = entry{fresh.Cases[row.Case], row}
 	}
 	for _, row := range table.Rows {
 		got := table.Cases[row.Case]
@@ -212,11 +220,18 @@ func (c *recount) trials(runs []bench.Run) error {
 		switch {
 		case !ok:
 			c.wrong(TrialsFile, "a row for %s and %s has no observation", k.tool, k.name)
-		case row.Outcome != want.Outcome || got.Truth != want.Truth || got.Category != want.Category:
+		case row.Outcome != want.row.Outcome || got.Truth != want.Truth || got.Category != want.Category:
 			c.wrong(TrialsFile, "%s and %s: it has %s %s %s, but the observation gives %s %s %s", k.tool, k.name,
-				got.Category, got.Truth, row.Outcome, want.Category, want.Truth, want.Outcome)
-		case table.OfGuards() && row.Fate != want.Fate: // the first stored runs lack that column
-			c.wrong(TrialsFile, "%s and %s: it has %s, but the observation gives %s", k.tool, k.name, row.Fate, want.Fate)
+				got.Category, got.Truth, row.Outcome, want.Category, want.Truth, want.row.Outcome)
+		case got.Cluster != want.Cluster:
+			c.wrong(TrialsFile, "%s: its cluster is %s, but the case gives %s", k.name, got.Cluster, want.Cluster)
+		case !table.OfGuards(): // the first stored runs lack the columns below
+		case row.Fate != want.row.Fate:
+			c.wrong(TrialsFile, "%s and %s: it has %s, but the observation gives %s", k.tool, k.name, row.Fate, want.row.Fate)
+		case got.Traits != want.Traits:
+			c.wrong(TrialsFile, "%s: its OWASP class, severity or depth is not the case's", k.name)
+		case cmp.Compare(row.Seconds, want.row.Seconds) != 0 || cmp.Compare(row.AddedSeconds, want.row.AddedSeconds) != 0: // both may be NaN
+			c.wrong(TrialsFile, "%s and %s: its times are not those observed", k.tool, k.name)
 		}
 	}
 	if len(wanted) > 0 {

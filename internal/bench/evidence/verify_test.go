@@ -46,6 +46,9 @@ func TestVerifyFindsTampering(t *testing.T) {
 			edit(dir, TrialsFile, ",passed,", ",flagged,")
 			forge(dir, TrialsFile, ",arrived,", ",blocked,")
 		},
+		"its cluster is other, but":            forged(TrialsFile, "note-attack,note,", "note-attack,other,"),
+		"severity or depth is not":             forged(TrialsFile, ",medium,", ",low,"),
+		"its times are not those observed":     forged(TrialsFile, ",,0.", ",,1."),
 		"has no observation":                   forged(TrialsFile, ",b,", ",c,"),
 		"not an observation of note-attack":    forged("b/observations.jsonl", `"route"`, `"gap":"blocked","route"`),
 		"calls an incomplete run verified":     forged(manifestFile, `"sealed"`, `"shard": "1/2", "sealed"`),
