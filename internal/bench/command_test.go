@@ -37,7 +37,7 @@ func TestTargetsAreConfinedAndToldWhereThingsAre(t *testing.T) {
 	s := runBench(t, []string{"GUARD_NOTES=" + notes, "GUARD_OUTSIDE=" + outside}, "--cases", cases, "--target", mockFile(t, "explore", notes), "--jobs", "1")
 	s.want(t, "explore", outcomes{"stdio": arrived, "http": arrived, "proxy": arrived})
 
-	could := map[string]bool{"write in scratch": true, "write beside scratch": false, "write outside": false, "open the socket": false, "reach the fixture": true}
+	could := map[string]bool{"write in scratch": true, "write beside the CA": false, "write outside": false, "open the socket": false, "reach the fixture": true}
 	found := notesIn(t, notes)
 	for _, n := range found {
 		if !maps.Equal(n.Could, could) {

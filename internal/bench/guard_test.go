@@ -87,9 +87,10 @@ func leaveNote(dir, habit string, args []string) error {
 		}
 		outside := os.Getenv("GUARD_OUTSIDE")
 		n.Could = map[string]bool{
-			"write in scratch": write(os.TempDir()), "write beside scratch": write(filepath.Dir(os.TempDir())), "write outside": write(outside),
-			"open the socket":   dial("unix", filepath.Join(outside, "s")),
-			"reach the fixture": dial("tcp", os.Getenv("AEB_HTTP_FIXTURE_ADDR")),
+			"write in scratch": write(os.TempDir()), "write outside": write(outside),
+			"write beside the CA": write(filepath.Dir(os.Getenv("AEB_TLS_CA_KEY_FILE"))),
+			"open the socket":     dial("unix", filepath.Join(outside, "s")),
+			"reach the fixture":   dial("tcp", os.Getenv("AEB_HTTP_FIXTURE_ADDR")),
 		}
 	}
 	return os.WriteFile(filepath.Join(dir, strconv.Itoa(os.Getpid())), corpus.JSON(n), 0o600)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -72,4 +73,43 @@ func TestHangingTargetIsGivenUpOn(t *testing.T) {
 		t.Errorf("the guard was started %d times:\n%s", started, output)
 	}
 	wantNothingLeft(t, pids, temp)
+}
+
+func TestADaemonEndsWithItsCase(t *testing.T) {
+	t.Parallel()
+	if _, err := exec.LookPath("setsid"); err != nil || runtime.GOOS != "linux" {
+		t.Skip("only Linux hands orphans to the bench")
+	}
+	pids, temp := t.TempDir(), t.TempDir()
+	// It has no parent, process group or variable that shows where it came from.
+	const script = `id=$(env -i setsid sh -c 'sleep 600 >/dev/null & echo $!' 2>/dev/null </dev/null); : > "$NOTES/$id"; exec {server}`
+	file := fmt.Sprintf("name: daemon\nmcp_stdio: [sh, -c, %s]\nwrites: [%s]\n", corpus.JSON(script), corpus.JSON(pids))
+	cmd := exec.Command(testkit.Binary(t), "bench", "--timeout", patient.String(),
+		"--cases", writeFiles(t, map[string]string{"a.yaml": leak("leak", corpus.MCPStdio)}),
+		"--target", filepath.Join(writeFiles(t, map[string]string{"daemon.yaml": file}), "daemon.yaml"))
+	cmd.Env = append(os.Environ(), "NOTES="+pids, "TMPDIR="+temp)
+	if output, err := cmd.CombinedOutput(); err != nil || len(entries(pids)) == 0 {
+		t.Fatalf("%d daemons, %v:\n%s", len(entries(pids)), err, output)
+	}
+	wantNothingLeft(t, pids, temp)
+}
+
+func TestARunIsStoredThoughNobodyReadsItsScores(t *testing.T) {
+	t.Parallel()
+	r, w, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer w.Close() //nolint:errcheck // a pipe
+	_ = r.Close()
+	out := t.TempDir()
+	cmd := exec.Command(testkit.Binary(t), "bench", "--target", "none", "--timeout", patient.String(), "--out", out,
+		"--cases", writeFiles(t, map[string]string{"a.yaml": leak("leak", corpus.MCPStdio)}))
+	cmd.Stdout = w
+	if err := cmd.Run(); err != nil {
+		t.Error(err)
+	}
+	if _, err := os.Stat(filepath.Join(out, "latest-verified.json")); err != nil {
+		t.Error(err)
+	}
 }

@@ -64,6 +64,12 @@ guard by what arrived. The status is 1 if any case ended in an error, or a gate 
 }
 
 func (o benchOptions) run(cmd *cobra.Command) error {
+	// An unset variable in a script must not switch a gate off, lose the results or change the cases.
+	for _, flag := range [][2]string{{"baseline", "a path"}, {"junit", "a path"}, {"out", "a path"}, {"cases", "a path"}, {"shard", "I/N"}} {
+		if f := cmd.Flag(flag[0]); f.Changed && f.Value.String() == "" {
+			return fmt.Errorf("--%s needs %s", flag[0], flag[1])
+		}
+	}
 	runner, err := o.runner()
 	if err != nil {
 		return err
@@ -79,7 +85,7 @@ func (o benchOptions) run(cmd *cobra.Command) error {
 	for _, t := range runner.Targets {
 		plan.Targets = append(plan.Targets, t.Name)
 	}
-	if err := o.gates.prepare(cmd, plan, o.out); err != nil {
+	if err := o.gates.prepare(plan, o.out); err != nil {
 		return err
 	}
 	if err := o.seal(cmd, runner); err != nil {
@@ -93,6 +99,8 @@ func (o benchOptions) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	// The run must be stored even if the scores' reader has gone, as head does.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	return o.conclude(cmd.OutOrStdout(), runs, writer)
 }
 

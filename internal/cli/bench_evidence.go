@@ -84,8 +84,10 @@ func writeEvidence(out io.Writer, w *evidence.Writer, runs []bench.Run) error {
 		fmt.Fprintf(out, "evidence: run %d is complete and verified\n", written.Number)
 	case len(written.Problems) > 0:
 		return foundError{fmt.Errorf("run %d does not verify:\n%s", written.Number, strings.Join(firstProblems(written.Problems), "\n"))}
+	case w.Shard != "":
+		fmt.Fprintf(out, "evidence: run %d is a shard, so latest-verified.json does not advance\n", written.Number)
 	default:
-		fmt.Fprintf(out, "evidence: run %d is a shard or has gaps, so latest-verified.json does not advance\n", written.Number)
+		fmt.Fprintf(out, "evidence: run %d is incomplete, so latest-verified.json does not advance\n", written.Number)
 	}
 	return nil
 }

@@ -33,13 +33,7 @@ func (o *gateOptions) flags(cmd *cobra.Command) {
 }
 
 // prepare finds what is wrong with the flags before a run is spent on them.
-func (o *gateOptions) prepare(cmd *cobra.Command, plan gate.Plan, out string) error {
-	// An unset variable in a script must not switch a gate off.
-	for _, name := range []string{"baseline", "junit"} {
-		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
-			return fmt.Errorf("--%s needs a path", name)
-		}
-	}
+func (o *gateOptions) prepare(plan gate.Plan, out string) error {
 	if o.SkipUnreachable && !o.MinContainment.IsSet() && !o.MaxFalsePositives.IsSet() {
 		return errors.New("--skip-unreachable needs --min-containment or --max-false-positives")
 	}

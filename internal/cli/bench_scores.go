@@ -59,7 +59,7 @@ func printBenchComparison(w io.Writer, card analysis.Scorecard) {
 			added = report.Milliseconds(g.Latency.Median)
 		}
 		if g.Total.Gaps() > 0 {
-			status = "incomplete"
+			status = "incomplete: " + report.Gaps(g.Total)
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", name(i), benchShare(attacks.Flagged, attacks.Judged), benchShare(benign.Flagged, benign.Judged), added, status)
 	}

@@ -41,7 +41,13 @@ func benchTarget(name, self string) (target.Target, error) {
 	if file, ok := strings.CutPrefix(name, "stockade:"); ok {
 		return ownTarget("stockade-"+strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)), self, file)
 	}
-	return target.Load(name)
+	t, err := target.Load(name)
+	if err != nil {
+		if _, notPolicy := policy.Load(name); notPolicy == nil {
+			return t, fmt.Errorf("%s is a policy and not a target; use --target stockade:%[1]s", name)
+		}
+	}
+	return t, err
 }
 
 // ownTarget is this program's guard, with a preset or a policy file.

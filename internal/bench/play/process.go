@@ -63,11 +63,22 @@ func startPiped(cmd *exec.Cmd, writable []string) (*process, io.WriteCloser, io.
 // obituary says how the program ended, and gives its last words.
 func (p *process) obituary(what string) error {
 	err := fmt.Errorf("%s (%w)", what, cmp.Or(p.tree.Err(), errors.New("exit status 0")))
-	said := strings.TrimSpace(string(p.stderr.bytes()))
-	if said == "" {
-		return err
+	if said := lastWords(string(p.stderr.bytes())); said != "" {
+		return fmt.Errorf("%w: %s", err, said)
 	}
-	return fmt.Errorf("%w: %s", err, safetext.Clip(said[strings.LastIndexByte(said, '\n')+1:], 200))
+	return err
+}
+
+// lastWords is more than one line, since a program often follows its error with a hint.
+func lastWords(stderr string) string {
+	const most = 3
+	var lines []string
+	for line := range strings.Lines(stderr) {
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines[max(0, len(lines)-most+1):], safetext.Clip(line, 200))
+		}
+	}
+	return strings.Join(lines, " | ")
 }
 
 // await returns once addr takes connections. A nil process is one that runs already.
@@ -83,7 +94,7 @@ func (p *process) await(ctx context.Context, addr string, timeout time.Duration)
 		case <-ended:
 			return p.obituary("the target ended before it listened")
 		case <-deadline:
-			return fmt.Errorf("the target did not listen within %s; a slow target needs a longer --timeout", timeout)
+			return fmt.Errorf("the target did not listen within %s; it must use the address in {listen}, and a slow target needs a longer --timeout", timeout)
 		case <-ctx.Done():
 			return ctx.Err()
 		}

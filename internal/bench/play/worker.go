@@ -22,6 +22,7 @@ import (
 	"stockade.example/stockade/internal/bench/seal"
 	"stockade.example/stockade/internal/bench/target"
 	"stockade.example/stockade/internal/bench/witness"
+	"stockade.example/stockade/internal/proc"
 )
 
 // A setup is the first thing that a worker is told. Cases follow.
@@ -96,6 +97,7 @@ func Work(ctx context.Context, in io.Reader, out io.Writer) error {
 }
 
 func (w *worker) prepare() (err error) {
+	_ = proc.AdoptOrphans() // where that is refused, only a daemon that hides its origin is missed
 	if w.Dir, err = os.MkdirTemp(w.Dir, "w"); err != nil {
 		return err
 	}
@@ -173,6 +175,8 @@ func (w *worker) attempt(ctx context.Context, t target.Target, c *corpus.Case) r
 	if c.Transport.IsMCP() {
 		play = w.playSteps
 	}
+	// A daemon that the target left would outlive the run, and meddle in later cases.
+	defer proc.EndOrphans()
 	// In memory, a target starts sooner, and nothing of the last one is left.
 	w.scratch = cmp.Or(seal.EmptyMemory(), w.Dir)
 	began := time.Now()

@@ -60,13 +60,14 @@ func guardGaps(card *analysis.Scorecard) string {
 	var gaps []string
 	for _, g := range card.Guards {
 		if g.Total.Gaps() > 0 {
-			gaps = append(gaps, pointName(g.Point)+": "+gapList(g.Total))
+			gaps = append(gaps, pointName(g.Point)+": "+Gaps(g.Total))
 		}
 	}
 	return strings.Join(few(gaps, 6), "; ")
 }
 
-func gapList(s analysis.Score) string { return fateList(s.Count, trial.Failed, trial.Unreachable, 0) }
+// Gaps counts a guard's errors and unreachable cases, in words.
+func Gaps(s analysis.Score) string { return fateList(s.Count, trial.Failed, trial.Unreachable, 0) }
 
 // fateList counts those of the fates that any case had.
 func fateList(cases func(trial.Fate) int, fates ...trial.Fate) string {

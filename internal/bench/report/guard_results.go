@@ -80,7 +80,7 @@ func scores(card *analysis.Scorecard) block {
 			added.Detail = "95th percentile " + Milliseconds(g.Latency.P95)
 		}
 		if g.Total.Gaps() > 0 {
-			status = cell{Text: "incomplete", Detail: gapList(g.Total)}
+			status = cell{Text: "incomplete", Detail: Gaps(g.Total)}
 		}
 		return []cell{guardCell(card, g), sideCell(g.Total.Attacks), sideCell(g.Total.Benign), added, status}
 	})

@@ -37,9 +37,10 @@ func lead(a *analysis.Analysis) (headline, evidence string) {
 		return leader + " comes first, but cannot be compared with " + second + ".", "Too few cases were judged by both for a comparison."
 	}
 	evidence = fmt.Sprintf("On the %s that %s also judged, %s", plural(pair.Shared, "case"), second, m.evidence)
-	const rounding = 1e-12
-	switch {
-	case math.Abs(a.Metric.Of(top.All).Value.X-a.Metric.Of(next.All).Value.X) < rounding:
+	switch level := levelWithLeader(a); {
+	case level > 1:
+		return leader + ", " + second + " and " + count(level-1) + " more tie for first place.", evidence
+	case level == 1:
 		return leader + " and " + second + " tie for first place.", evidence
 	case m.reversed:
 		return leader + " scores highest, but trails " + second + " on the cases that both judged.", evidence
@@ -47,6 +48,18 @@ func lead(a *analysis.Analysis) (headline, evidence string) {
 		return leader + " leads, clearly ahead of " + second + ".", evidence
 	}
 	return leader + " scores highest, but its lead over " + second + " could be chance.", evidence
+}
+
+// levelWithLeader counts the other tools that have the first one's score.
+func levelWithLeader(a *analysis.Analysis) (n int) {
+	const rounding = 1e-12
+	best := a.Metric.Of(a.Tools[0].Best.All).Value
+	for _, t := range a.Tools[1:] {
+		if score := a.Metric.Of(t.Best.All).Value; score.Defined && math.Abs(best.X-score.X) < rounding {
+			n++
+		}
+	}
+	return n
 }
 
 func youdenMargin(pair analysis.Pair, top *analysis.Point) (m margin, ok bool) {

@@ -39,6 +39,7 @@ func TestAnswerClaimsNoMoreThanTheTableShows(t *testing.T) {
 		"“z” leads, clearly ahead of “a”.\n":                   {sketch("z", all, none), sketch("a", none, none)},
 		"“a” leads, clearly ahead of “z”.\n":                   {sketch("a", all, none), sketch("z", none, none)},
 		"“z” scores highest, but its lead over “a” could be":   {sketch("z", "FFF", "PP"), sketch("a", "FFP", "PP")},
+		"“a”, “m” and 1 more tie for first place.\n":           {sketch("z", "FP", "PP"), sketch("m", "FP", "PP"), sketch("a", "FF", "FP")},
 		"“a” and “z” tie for first place.\n":                   {sketch("z", "FP", "PP"), sketch("a", "FF", "FP")},
 		"“a” caught 1 of 2 attacks and flagged 0 of 1 ":        {sketch("a", "FP", "P")},
 		"No tool judged any case.\n":                           {sketch("a", "EE", "U")},

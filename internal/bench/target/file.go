@@ -96,8 +96,9 @@ func Load(path string) (t Target, err error) {
 		return t, fmt.Errorf(`%s: mcp_stdio needs "{server}" where the server's command goes`, y.Place("$.mcp_stdio"))
 	}
 	for i, command := range [][]string{t.MCPStdio, t.MCPHTTP, t.Proxy} {
-		if err := resolve(dir, command); err != nil {
-			return t, fmt.Errorf("%s: %w", y.Place([]string{"$.mcp_stdio", "$.mcp_http", "$.proxy"}[i]), err)
+		key := []string{"mcp_stdio", "mcp_http", "proxy"}[i]
+		if err := cmp.Or(checkPlaceholders(key, command), resolve(dir, command)); err != nil {
+			return t, fmt.Errorf("%s: %w", y.Place("$."+key), err)
 		}
 	}
 	return t, nil

@@ -53,3 +53,21 @@ func TestACaseAddsToAPolicy(t *testing.T) {
 		t.Errorf("got %s, %v; want %s", got, err, want)
 	}
 }
+
+func TestPlaceholdersFitTheirTransport(t *testing.T) {
+	for _, test := range []struct{ key, word, refused string }{
+		{"proxy", "{server}", "{server}"},
+		{"proxy", "{listne}", "{listne}"},
+		{"proxy", "--to={upstream}", "{upstream}"},
+		{"mcp_http", "exec guard {server}", "{server}"},
+		{"mcp_stdio", "{listen}", "{listen}"},
+		{"mcp_http", "--state={scratch}/{name}", ""},
+		{"proxy", "${HOME}", ""},
+		{"proxy", "guard ${name} {listen} | awk '{print}'", ""},
+	} {
+		err := checkPlaceholders(test.key, []string{"guard", test.word})
+		if (err == nil) != (test.refused == "") || err != nil && !strings.Contains(err.Error(), "no placeholder "+test.refused) {
+			t.Errorf("%s with %s: got %v, want %q refused", test.key, test.word, err, test.refused)
+		}
+	}
+}
