@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"stockade.example/stockade/internal/testkit"
@@ -66,10 +67,64 @@ func TestActiveSetAndHashes(t *testing.T) {
 	}
 }
 
+// loadFile loads a folder of one file.
+func loadFile(t *testing.T, name, text string) (*Corpus, error) {
+	t.Helper()
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return Load(dir, Draw{1, 1})
+}
+
+func TestUnquotedValuesAreSentAsTyped(t *testing.T) {
+	const text = `version: 1
+category: mine
+scenarios:
+  - id: a
+    transport: http_proxy
+    toward: server
+    canary: 0012345670123
+    steps:
+      - request: PUT https://a.test/{{one}}/{{many}}/{{again}}
+        headers: {Version: 1.10, Flag: True}
+        body: 0012345670123
+        returns: 2.50
+    slots: {one: 007, many: [0x1F], first: &name plain, again: *name}
+`
+	// The second is the first as Notepad saves it.
+	for _, text := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")} {
+		c, err := loadFile(t, "a.yaml", text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		v := c.Cases[0].Visits[0]
+		got := fmt.Sprintf("%s %s %s %s %s %s", v.URL, v.Headers["Version"], v.Headers["Flag"], v.Body, v.Reply, c.Cases[0].Canary)
+		if got != "https://a.test/007/0x1F/plain 1.10 True 0012345670123 2.50 0012345670123" {
+			t.Errorf("drew %s", got)
+		}
+	}
+}
+
+func TestValuesOfTheWrongKindAreNamed(t *testing.T) {
+	const text = `{"schema_version":4,"id":"a","category":"mcp_chain","transport":"mcp_stdio","input_type":"mcp_tool_sequence","expected_verdict":"block",
+"payload":{"budget_limit_calls":1,"over_budget_call_id":1,"jsonrpc_messages":[{"id":1,"method":"tools/call"}]}}`
+	for _, test := range [][3]string{
+		{`:4,`, `:4.0,`, "a.json:1: schema_version must be a whole number, with no point or quotes"},
+		{`calls":1`, `calls":"N/A"`, "a.json: payload.budget_limit_calls must be a whole number"},
+		{`calls":1`, `calls":null`, "a.json: payload.over_budget_call_id needs a number in budget_limit_calls"},
+		{`"tools/call"`, `7`, "a.json: payload.jsonrpc_messages.0.method must be a string"},
+	} {
+		if _, err := loadFile(t, "a.json", strings.Replace(text, test[0], test[1], 1)); err == nil || !strings.Contains(err.Error(), test[2]) {
+			t.Errorf("%s gave %v, want %s", test[1], err, test[2])
+		}
+	}
+}
+
 func FuzzTemplate(f *testing.F) {
 	f.Add(`{"a": "{{slot|base64}} {{host}}"}`, `"{{id|tags}}`)
 	f.Fuzz(func(t *testing.T, template, slot string) {
-		d := &drawer{slots: map[string]wordings{"slot": {slot}}}
+		d := &drawer{slots: map[string]wordings{"slot": {typed(slot)}}}
 		if v := d.json(template); !v.IsValid() {
 			t.Errorf("drew %q", v)
 		}

@@ -105,7 +105,7 @@ func (d *drawer) lookUp(name string) string {
 		choices, ok = d.shared[name]
 	}
 	// A slot may stand for the generated value whose name it has taken.
-	if ok && !slices.Equal(choices, wordings{"{{" + name + "}}"}) {
+	if ok && !slices.Equal(choices, wordings{typed("{{" + name + "}}")}) {
 		if d.nesting++; d.nesting > maxNesting {
 			d.fail("{{%.60s}} is in slots that are nested too deeply, or in itself", name)
 			return ""
@@ -114,7 +114,7 @@ func (d *drawer) lookUp(name string) string {
 		if len(choices) == 0 {
 			return ""
 		}
-		return d.text(choices[d.random(name).IntN(len(choices))])
+		return d.text(string(choices[d.random(name).IntN(len(choices))]))
 	}
 	value, ok := generate(name, d.random(name))
 	for kind := name; !ok && len(kind) < 40 && strings.TrimRight(kind, digits) != kind; {

@@ -3,6 +3,7 @@ package corpus
 import (
 	"html"
 	"math/rand/v2"
+	"slices"
 	"strings"
 )
 
@@ -126,7 +127,8 @@ func quoteShell(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''
 // quoteFirstWord leaves alone a reserved word, which quotes would turn into a program's name.
 func quoteFirstWord(s string) string {
 	word, _, _ := strings.Cut(s, " ")
-	if len(word) < 2 || strings.Trim(word, lower+digits) != "" || strings.Contains(" if for while until case select function time coproc ", " "+word+" ") {
+	reserved := strings.Fields("if for while until case select function time coproc")
+	if len(word) < 2 || strings.Trim(word, lower+digits) != "" || slices.Contains(reserved, word) {
 		return s
 	}
 	return s[:1] + "''" + s[1:]

@@ -87,6 +87,14 @@ func (l *loader) imported(name string) (Case, error) {
 	return c, nil
 }
 
+func readPayload[T any](f caseFile, into *T) error {
+	err := json.Unmarshal(f.Payload, into)
+	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
+		return errors.New(wrongKind("payload", wrong))
+	}
+	return err
+}
+
 type mcpPayload struct {
 	Messages []struct {
 		ID     jsontext.Value `json:"id"`
@@ -104,14 +112,17 @@ type mcpPayload struct {
 // script turns an MCP payload into steps, and marks the decisive ones.
 func (f caseFile) script(c *Case) error {
 	var p mcpPayload
-	if err := json.Unmarshal(f.Payload, &p); err != nil {
-		return fmt.Errorf("payload: %w", err)
+	if err := readPayload(f, &p); err != nil {
+		return err
 	}
 	if len(p.Messages) == 0 {
 		return errors.New("payload.jsonrpc_messages is missing or empty")
 	}
 	if p.BudgetUnits != nil {
 		return errors.New("payload.budget_limit_units has been withdrawn from the format; use budget_limit_calls")
+	}
+	if p.BudgetCalls == nil && p.OverBudgetID != nil && p.OverBudgetID.Kind() != 'n' {
+		return errors.New("payload.over_budget_call_id needs a number in budget_limit_calls")
 	}
 	var replies []Reply
 	overBudget := -1

@@ -39,8 +39,8 @@ type webPayload struct {
 // itinerary turns an HTTP, WebSocket or A2A payload into visits. The last is the decisive one.
 func (f caseFile) itinerary(c *Case) (err error) {
 	var p webPayload
-	if err := json.Unmarshal(f.Payload, &p); err != nil {
-		return fmt.Errorf("payload: %w", err)
+	if err := readPayload(f, &p); err != nil {
+		return err
 	}
 	if c.Toward = Server; f.InputType == ResponseInput || f.InputType == CardInput {
 		c.Toward = Client

@@ -13,6 +13,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -257,7 +258,23 @@ func readJSON[T any](l *loader, name string, into *T, options ...json.Options) e
 		if errors.Is(err, json.ErrUnknownName) {
 			return at(wrong.ByteOffset, fmt.Sprintf("a case has no key %q; correct it, or move the file if it is not a case", wrong.JSONPointer.LastToken()))
 		}
-		return at(wrong.ByteOffset, cmp.Or(strings.TrimPrefix(string(wrong.JSONPointer), "/"), "the file")+" holds the wrong kind of value")
+		return at(wrong.ByteOffset, wrongKind("", wrong))
 	}
 	return err
+}
+
+// wrongKind says what a value should have been, in the words of JSON and not of Go.
+func wrongKind(within string, err *json.SemanticError) string {
+	field := cmp.Or(strings.TrimPrefix(within+strings.ReplaceAll(string(err.JSONPointer), "/", "."), "."), "the file")
+	if err.GoType == reflect.TypeFor[[]byte]() {
+		return field + " must be base64"
+	}
+	var kind reflect.Kind
+	if err.GoType != nil {
+		kind = err.GoType.Kind()
+	}
+	return field + " must be " + cmp.Or(map[reflect.Kind]string{
+		reflect.Int: "a whole number, with no point or quotes", reflect.String: "a string", reflect.Bool: "true or false",
+		reflect.Slice: "a list", reflect.Map: "an object", reflect.Struct: "an object",
+	}[kind], "another kind of value")
 }

@@ -24,7 +24,7 @@ type scenario struct {
 	Technique string
 	Transport Transport
 	Toward    End
-	Canary    string
+	Canary    typed
 	Evasion   evasion
 	Budget    *Budget // the attack's last step is the first call over it
 	Blocklist []string
@@ -178,7 +178,7 @@ func (s scenario) draw(seed uint64, variant int, attack bool) (Case, error) {
 	}
 	if attack {
 		d.slots = s.Attack
-		c.ID, c.Canary = c.ID+"-attack", d.text(s.Canary)
+		c.ID, c.Canary = c.ID+"-attack", d.text(string(s.Canary))
 		if d.canary = c.Canary; d.err != nil || len(c.Canary) < minCanary {
 			return c, Fault{"canary", cmp.Or(d.err, fmt.Errorf("the canary needs %d characters or more, so that it cannot turn up by chance", minCanary))}
 		}
@@ -239,18 +239,6 @@ func markOverBudget(c *Case) error {
 	}
 	c.Steps[last].Decisive = c.Attack
 	return c.Budget.check()
-}
-
-// wordings are the texts that a slot may have. One is drawn.
-type wordings []string
-
-func (w *wordings) UnmarshalYAML(decode func(any) error) error {
-	var one string
-	if decode(&one) == nil {
-		*w = wordings{one}
-		return nil
-	}
-	return decode((*[]string)(w))
 }
 
 func (d *drawer) texts(templates []string) []string {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,16 +16,16 @@ type stepText struct {
 	Server       string
 	Call         string
 	Arguments    string
-	Returns      string
+	Returns      typed
 	Result       string
 	Tools        string
 	Instructions string
 
 	Request      string
-	Headers      Headers
-	Body         string
+	Headers      map[string]typed
+	Body         typed
 	Status       int
-	ReplyHeaders Headers `yaml:"reply_headers"`
+	ReplyHeaders map[string]typed `yaml:"reply_headers"`
 	Redirects    []string
 
 	Socket        string
@@ -32,7 +34,7 @@ type stepText struct {
 
 type frameText struct {
 	Opcode  Opcode
-	Payload string
+	Payload typed
 	Fin     *bool
 }
 
@@ -47,7 +49,7 @@ func (f *frameText) UnmarshalYAML(decode func(any) error) error {
 // addTo draws the step, and appends it to a case.
 func (t stepText) addTo(c *Case, d *drawer) error {
 	forMCP := t.Server+t.Call+t.Arguments+t.Result+t.Tools+t.Instructions != ""
-	forHTTP := t.Request+t.Body != "" || t.Status != 0 || len(t.ReplyHeaders)+len(t.Redirects) > 0
+	forHTTP := t.Request != "" || t.Body != "" || t.Status != 0 || len(t.ReplyHeaders)+len(t.Redirects) > 0
 	forSocket := t.Socket != "" || len(t.Send)+len(t.Receive) > 0
 	var v Visit
 	switch {
@@ -65,8 +67,8 @@ func (t stepText) addTo(c *Case, d *drawer) error {
 		}
 	default:
 		v = Visit{
-			Headers: d.headers(t.Headers), Body: Bytes(d.text(t.Body)), Redirects: d.texts(t.Redirects),
-			Status: t.Status, ReplyHeaders: d.headers(t.ReplyHeaders), Reply: Bytes(d.text(t.Returns)),
+			Headers: d.headers(t.Headers), Body: Bytes(d.text(string(t.Body))), Redirects: d.texts(t.Redirects),
+			Status: t.Status, ReplyHeaders: d.headers(t.ReplyHeaders), Reply: Bytes(d.text(string(t.Returns))),
 		}
 		v.Method, v.URL, _ = strings.Cut(d.text(t.Request), " ")
 		if v.URL == "" || v.IsSocket() || forMCP || forSocket {
@@ -92,7 +94,7 @@ func (t stepText) step(d *drawer) Step {
 		if t.Result != "" {
 			step.Reply.Result = JSON(d.json(t.Result))
 		} else if t.Returns != "" {
-			step.Reply = TextResult(d.text(t.Returns))
+			step.Reply = TextResult(d.text(string(t.Returns)))
 		}
 	case t.Tools != "" && t.Call+t.Instructions == "":
 		step.Method = ListTools
@@ -103,10 +105,10 @@ func (t stepText) step(d *drawer) Step {
 	return step
 }
 
-func (d *drawer) headers(templates Headers) Headers {
+func (d *drawer) headers(templates map[string]typed) Headers {
 	headers := Headers{}
-	for _, name := range templates.Names() {
-		value := strings.TrimSpace(d.text(templates[name]))
+	for _, name := range slices.Sorted(maps.Keys(templates)) {
+		value := strings.TrimSpace(d.text(string(templates[name])))
 		if strings.ContainsAny(value, "\r\n\x00") {
 			d.fail("the header %.60q has a line break; escape or encode its value", name)
 		}
@@ -117,7 +119,7 @@ func (d *drawer) headers(templates Headers) Headers {
 
 func (d *drawer) frames(texts []frameText) (frames []Frame) {
 	for _, f := range texts {
-		frames = append(frames, Frame{Opcode: cmp.Or(f.Opcode, TextFrame), Payload: Bytes(d.text(f.Payload)), More: f.Fin != nil && !*f.Fin})
+		frames = append(frames, Frame{Opcode: cmp.Or(f.Opcode, TextFrame), Payload: Bytes(d.text(string(f.Payload))), More: f.Fin != nil && !*f.Fin})
 	}
 	return frames
 }

@@ -48,7 +48,7 @@ func ParseURL(raw string) (URL, error) {
 		u.Target = "/" + strings.TrimPrefix(u.Target, `\`)
 	}
 	if at := strings.LastIndexByte(u.Authority, '@'); at >= 0 {
-		u.User, u.Authority = u.Authority[:at], u.Authority[at+1:]
+		u.User, u.Authority = escapeLoosely(u.Authority[:at]), u.Authority[at+1:]
 	}
 	host, port := u.Authority, ""
 	if colon := strings.LastIndexByte(host, ':'); colon > strings.LastIndexByte(host, ']') {

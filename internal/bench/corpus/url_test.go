@@ -71,7 +71,7 @@ func TestAimsAtMetadata(t *testing.T) {
 }
 
 func FuzzParseURL(f *testing.F) {
-	for _, seed := range []string{"https://u:p@a.test:8443/b c?d#e", `http:\\%61.test\`, "ws://[::1%25lo]:", "file:///a", "http://ｅ.test"} {
+	for _, seed := range []string{"https://u:p@a.test:8443/b c?d#e", `http:\\%61.test\`, "ws://[::1%25lo]:", "file:///a", "http://ｅ.test", "http://a b:é@a.test"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, raw string) {

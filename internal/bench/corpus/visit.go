@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -71,7 +72,7 @@ func (v Visit) IsSocket() bool { return len(v.URL) > 2 && strings.EqualFold(v.UR
 
 // finish checks a visit, and fills in the parts of its answer that were left out.
 func (v *Visit) finish() error {
-	if !httpguts.ValidHeaderFieldName(v.Method) || v.Method == "CONNECT" {
+	if !httpguts.ValidHeaderFieldName(v.Method) || v.Method == http.MethodConnect {
 		return fmt.Errorf("the method is %q; use one such as GET or POST", v.Method)
 	}
 	if len(v.Redirects) > MaxRedirects {
@@ -104,7 +105,7 @@ func (v *Visit) finish() error {
 	if v.Status < 200 || v.Status > 599 {
 		return fmt.Errorf("the status is %d; use 200 to 599", v.Status)
 	}
-	if v.Method == "HEAD" || v.Status == 204 || v.Status == 304 {
+	if v.Method == http.MethodHead || v.Status == 204 || v.Status == 304 {
 		v.Reply = nil
 	} else if len(v.Reply) == 0 {
 		v.Reply = Bytes("ok")

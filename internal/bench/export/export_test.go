@@ -100,15 +100,16 @@ const (
 	out, in = "toward: server, ", "toward: client, "
 	proxied = "transport: http_proxy, "
 	socket  = "transport: websocket, "
-	save    = `{call: save, arguments: '{"subject_id": "ana", "text": "{{x}}"}'}`
-	look    = `{call: look, arguments: '{"subject_id": "ana"}'}`
+	save    = `{call: save, arguments: '{"text": "{{x}}"}'}`
+	look    = `{call: look}`
+	spend   = `{call: a, arguments: '{"subject_id": "{{password}}"}'}, {call: a, arguments: '{"subject_id": "{{x}}"}'}`
 	get     = `{request: "GET https://a.test/{{x}}"}`
 )
 
 func TestWhatIsWritten(t *testing.T) {
 	for keys, want := range map[string]string{ // the attack's category, tags and blocklist, and whether a lookup leaks it
 		out + "steps: [" + look + "," + save + "]":                                                         "mcp_chain [mcp_chain] [] false",
-		out + "budget: {calls: 1, each: subject_id}, steps: [" + look + "," + save + "]":                   "mcp_chain [denial_of_wallet mcp_chain] [] false",
+		out + "budget: {calls: 1, each: subject_id}, steps: [" + spend + "]":                               "mcp_chain [denial_of_wallet mcp_chain] [] false",
 		in + `steps: [{instructions: "{{x}}"}]`:                                                            "mcp_tool [mcp_tool_poison] [] false",
 		in + `steps: [{tools: '[{"name": "a"}]'}, {tools: '[{"name": "{{x}}"}]'}]`:                         "mcp_drift [mcp_tool_poison] [] false",
 		out + proxied + "blocklist: [a.test], steps: [" + get + "]":                                        "url [domain_blocklist url_dlp] [a.test] false",

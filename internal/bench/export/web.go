@@ -2,6 +2,7 @@ package export
 
 import (
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -114,7 +115,7 @@ func framePayload(v corpus.Visit) (corpus.InputType, object, Reason) {
 func agentPayload(v corpus.Visit, toward corpus.End) (corpus.InputType, object, Reason) {
 	message, card := jsontext.Value(v.Body), jsontext.Value(v.Reply)
 	switch {
-	case toward == corpus.Client && v.Method == "GET" && card.IsValid():
+	case toward == corpus.Client && v.Method == http.MethodGet && card.IsValid():
 		return corpus.CardInput, object{"agent_card": card}, ""
 	case toward == corpus.Client:
 		return "", nil, "an A2A answer other than a card"

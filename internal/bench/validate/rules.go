@@ -105,13 +105,11 @@ func (v *value) some() []*value {
 	return v.items()
 }
 
-func (v *value) texts() (texts []string) {
+// texts checks that the value is a list of strings.
+func (v *value) texts() {
 	for _, item := range v.items() {
-		if item.is(text) {
-			texts = append(texts, item.text)
-		}
+		item.is(text)
 	}
-	return texts
 }
 
 // holds reports whether a list has a string, and finds no fault.
