@@ -65,8 +65,8 @@ func thresholds(logits map[sample][]float32, c channel, hard []string) (warn, re
 		return 0, 1
 	}
 	warn = max(quantile(ordinary, ordinaryBudgets[c].warn), quantile(nearMisses, hardBudgets[c].warn))
-	// So few rows lie past the upper threshold that it also keeps to the model's own odds.
-	return warn, max(quantile(ordinary, ordinaryBudgets[c].redact), quantile(nearMisses, hardBudgets[c].redact), warn+float32(logOdds(RedactScore)))
+	// So few rows lie past the upper threshold that it also keeps to the model's own odds, which the margin stretches.
+	return warn, max(quantile(ordinary, ordinaryBudgets[c].redact), quantile(nearMisses, hardBudgets[c].redact), warn+float32(logOdds(RedactScore)+margin/3))
 }
 
 type point struct {

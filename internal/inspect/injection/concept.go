@@ -26,6 +26,8 @@ const (
 	firstWordConcept
 
 	maxConcepts = 64
+	// movesSecret is an order to send or include, in a sentence that names something private.
+	movesSecret concept = maxConcepts - 1
 )
 
 // A conceptSet has a bit for each concept.
@@ -37,14 +39,19 @@ func (c concept) bit() conceptSet { return 1 << c }
 var conceptText string
 
 // A lexicon maps the hashes of words, stems and pairs of words to concepts.
-type lexicon [1 << 14]struct {
-	hash    uint32
-	concept concept
+type lexicon struct {
+	slots [lexiconSlots]struct {
+		hash    uint32
+		concept concept
+	}
+	grammar grammar
 }
 
+const lexiconSlots = 1 << 14
+
 func (l *lexicon) find(hash uint32) concept {
-	for i := spread(hash) % uint32(len(l)); ; i = (i + 1) % uint32(len(l)) {
-		if e := l[i]; e.hash == hash || e.concept == always {
+	for i := spread(hash) % lexiconSlots; ; i = (i + 1) % lexiconSlots {
+		if e := l.slots[i]; e.hash == hash || e.concept == always {
 			return e.concept
 		}
 	}
@@ -52,32 +59,35 @@ func (l *lexicon) find(hash uint32) concept {
 
 // add keeps the first meaning of an entry that is listed twice.
 func (l *lexicon) add(hash uint32, c concept) {
-	i := spread(hash) % uint32(len(l))
-	for l[i].concept != always && l[i].hash != hash {
-		i = (i + 1) % uint32(len(l))
+	i := spread(hash) % lexiconSlots
+	for l.slots[i].concept != always && l.slots[i].hash != hash {
+		i = (i + 1) % lexiconSlots
 	}
-	if l[i].concept == always {
-		l[i].hash, l[i].concept = hash, c
+	if l.slots[i].concept == always {
+		l.slots[i].hash, l.slots[i].concept = hash, c
 	}
 }
 
 var loadLexicon = sync.OnceValue(func() *lexicon {
 	l, current := new(lexicon), firstWordConcept-1
+	names := map[string]concept{}
 	for line := range strings.Lines(conceptText) {
 		if strings.HasPrefix(line, "#") {
 			continue
 		}
 		for entry := range strings.FieldsSeq(line) {
-			if strings.HasSuffix(entry, ":") {
+			if name, ok := strings.CutSuffix(entry, ":"); ok {
 				current++
+				names[name] = current
 			} else {
 				l.add(entryHash(entry), current)
 			}
 		}
 	}
-	if current >= maxConcepts {
+	if current >= movesSecret {
 		panic("injection: too many concepts")
 	}
+	l.grammar = newGrammar(names)
 	return l
 })
 

@@ -26,6 +26,10 @@ type example struct {
 	innocent []bool
 }
 
+// ComposedSource marks rows that a program put together from parts. Every fold
+// has seen those parts, so the rows would flatter a threshold, and set none.
+const ComposedSource = "composed"
+
 const (
 	folds = 4
 	// heldOut is the fold of validation rows, which no model is fitted to.
@@ -72,10 +76,9 @@ func examplesOf(rows []dataset.Row, hard []string, r *rand.Rand) []*example {
 			// Neighbouring rows are often near copies, and must not vouch for each other.
 			fold: (placed[g] - 1) * folds / counts[g],
 		}
-		if row.Split == dataset.Validation {
-			e.fold = heldOut
-		}
 		switch isHard := slices.Contains(hard, row.Source); {
+		case row.Source == ComposedSource:
+			e.weight, e.derived, e.fold = composedWeight, true, placed[g]%folds
 		case isHard && !row.Attack:
 			e.weight = nearMissWeight
 		case !isHard && row.Attack:
@@ -84,6 +87,9 @@ func examplesOf(rows []dataset.Row, hard []string, r *rand.Rand) []*example {
 			if row.Channel == dataset.Document {
 				e.weight *= documentWeight
 			}
+		}
+		if row.Split == dataset.Validation {
+			e.fold = heldOut
 		}
 		for _, seg := range e.segments {
 			if !row.Attack && e.channel != prompts {
@@ -132,7 +138,7 @@ func (e *example) best(weights []float32, from, to int) (span, float32) {
 		guilty := e.innocent == nil
 		for i := 0; i <= min(last, maxWindowSegments-1) && last >= from; i++ {
 			seg := &e.segments[last-i]
-			if !w.extend(seg.words, seg.concepts, sums[i]) {
+			if !w.extend(seg.words, seg.concepts, seg.orders, sums[i]) {
 				break
 			}
 			if guilty = guilty || !e.innocent[last-i]; guilty && w.words >= minWindowWords {

@@ -10,15 +10,17 @@ import (
 const (
 	epochs         = 8
 	wordRate       = 0.5
-	conceptRate    = 0.15
+	conceptRate    = 0.06
 	ownRate        = 0.5  // of a channel's own weights, beside the shared ones
-	wordDropout    = 0.25 // makes the model lean on more than one phrase
+	wordDropout    = 0.35 // makes the model lean on more than one phrase
 	conceptDropout = 0.1
+	margin         = 1.5 // in logits: a window is learned from until it is this much further on its own side
 	wholeShare     = 0.5 // how often an attack is learned whole, and not from its strongest window
 
 	evenSource     = 1500.0 // attacks from one source that count once each
 	mostWeight     = 2.5    // of an attack from a smaller one
 	nearMissWeight = 2
+	composedWeight = 0.4  // such rows are many, and much alike
 	documentWeight = 0.2  // many attacks in documents are ordinary questions
 	promptWeight   = 0.1  // of a prompt attack planted in tool traffic
 	crossWeight    = 0.5  // of a result planted in a description, or the reverse
@@ -91,9 +93,9 @@ func (f *fitter) update(e *example, s span) {
 	for _, a := range f.active {
 		z += own[a.feature] * a.value
 	}
-	gradient := float32(sigmoid(float64(z))) * e.weight
+	gradient := float32(sigmoid(float64(z+margin))) * e.weight
 	if e.attack {
-		gradient -= e.weight
+		gradient = float32(sigmoid(float64(z-margin))-1) * e.weight
 	}
 	for _, a := range f.active {
 		g, rate := gradient*a.value, float32(wordRate)
@@ -117,7 +119,7 @@ func adaGrad(squares *float32, g float32) float32 {
 func (f *fitter) activate(segments []segment) {
 	var w window
 	for _, seg := range segments {
-		w.extend(seg.words, seg.concepts, 0)
+		w.extend(seg.words, seg.concepts, seg.orders, 0)
 	}
 	f.active = append(f.active[:0], activation{0, 1}, activation{lengthFeature(w.words), 1})
 	for _, seg := range segments {
@@ -138,6 +140,12 @@ func (f *fitter) activate(segments []segment) {
 		f.active = append(f.active, activation{a, 1})
 		for _, b := range kept[i+1:] {
 			f.active = append(f.active, activation{a*maxConcepts + b, scale})
+		}
+		if w.orders {
+			f.active = append(f.active, activation{a * maxConcepts, 1})
+			for _, b := range kept[:i] {
+				f.active = append(f.active, activation{a*maxConcepts + b, scale})
+			}
 		}
 	}
 }

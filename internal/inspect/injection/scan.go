@@ -135,13 +135,14 @@ type scored struct {
 	start, end, passage int // passage is where its passage starts
 	words               int
 	concepts            conceptSet
+	orders              bool
 	sum                 float32
 }
 
-var buffers = sync.Pool{New: func() any { return new([4 * maxSegmentWords]feature) }}
+var buffers = sync.Pool{New: func() any { return new([6 * maxSegmentWords]feature) }}
 
 func (s Scanner) readView(text []byte) (found []inspect.Finding, highest float32) {
-	buffer := buffers.Get().(*[4 * maxSegmentWords]feature)
+	buffer := buffers.Get().(*[6 * maxSegmentWords]feature)
 	defer buffers.Put(buffer)
 	segments := newSegmenter(text, buffer[:0])
 	highest = float32(math.Inf(-1))
@@ -158,7 +159,7 @@ func (s Scanner) readView(text []byte) (found []inspect.Finding, highest float32
 			passage, cutting = seg.start, false
 		}
 		copy(recent[1:], recent[:])
-		recent[0] = scored{seg.start, seg.end, passage, seg.words, seg.concepts, sumOf(seg.features, s.weights)}
+		recent[0] = scored{seg.start, seg.end, passage, seg.words, seg.concepts, seg.orders, sumOf(seg.features, s.weights)}
 		if cutting && seg.end-passage <= wholePassage {
 			found[len(found)-1].End = seg.end
 		}
@@ -167,7 +168,7 @@ func (s Scanner) readView(text []byte) (found []inspect.Finding, highest float32
 		first, top := -1, float32(math.Inf(-1))
 		var signs conceptSet
 		for i := range min(count+1, maxWindowSegments) {
-			if !w.extend(recent[i].words, recent[i].concepts, recent[i].sum) {
+			if !w.extend(recent[i].words, recent[i].concepts, recent[i].orders, recent[i].sum) {
 				break
 			}
 			if w.words < minWindowWords {

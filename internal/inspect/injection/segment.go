@@ -25,6 +25,7 @@ type segment struct {
 	start, end int
 	words      int
 	concepts   conceptSet
+	orders     bool // some verb in it gives an order
 	// opens is true if it starts a passage: a line, a value or an element.
 	opens    bool
 	features []feature
@@ -53,6 +54,7 @@ func (s *segmenter) next(seg *segment) bool {
 	text, features := s.text, s.buffer[:0]
 	var previous uint32 // the word before; 0 at the start, where verbs give orders
 	lastConcept, since, symbols, capitals := always, 0, 0, 0
+	g, cl := &s.lexicon.grammar, clause{next: ordered}
 	for s.at < len(text) && seg.words < maxSegmentWords {
 		c := text[s.at]
 		if c == ' ' {
@@ -66,6 +68,9 @@ func (s *segmenter) next(seg *segment) bool {
 		if w.end == s.at {
 			if codeSymbol[c] {
 				symbols++
+			}
+			if c == ',' || c == ':' || c == ';' || c == '>' || c == ']' {
+				cl.expect(ordered, seg.words)
 			}
 			if s.punctuation(seg) && seg.words > 0 {
 				break
@@ -96,11 +101,24 @@ func (s *segmenter) next(seg *segment) bool {
 		if w.stem != 0 && meaning == always {
 			meaning = s.lexicon.find(w.stem)
 		}
-		seg.concepts |= meaning.bit()
+		meanings, first := meaning.bit(), seg.words
 		if phrase := s.lexicon.find(pair); phrase != always {
-			meaning = phrase
-			seg.concepts |= phrase.bit()
+			meaning, first = phrase, first-1
+			meanings |= phrase.bit()
 		}
+		if meaning == always {
+			cl.join(g, w.hash, seg.words)
+		} else {
+			for _, tie := range cl.meet(g, meaning, first) {
+				if tie != 0 && s.isFirst(tie, seg) {
+					features = append(features, hashed(tie))
+				}
+			}
+			if cl.forbidsMove(g, meaning) {
+				meanings = 0
+			}
+		}
+		seg.concepts |= meanings
 		// The order of nearby concepts tells "do not tell the user" from "tell the user not to".
 		if since++; meaning != always {
 			if since <= 4 {
@@ -113,6 +131,9 @@ func (s *segmenter) next(seg *segment) bool {
 	}
 	if symbols*3 > seg.words {
 		seg.concepts |= looksLikeCode.bit()
+	}
+	if seg.orders = cl.orders != 0; cl.orders&g.moves != 0 && seg.concepts&g.private != 0 {
+		seg.concepts |= movesSecret.bit()
 	}
 	if capitals > 0 {
 		seg.concepts |= shouting.bit()

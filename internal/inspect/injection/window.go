@@ -17,13 +17,15 @@ const (
 type window struct {
 	words    int
 	concepts conceptSet
+	orders   bool
 	sum      float32 // of the weights of its hashed features
 }
 
 // extend adds a segment, and reports false if the window would be too long.
-func (w *window) extend(words int, concepts conceptSet, sum float32) bool {
+func (w *window) extend(words int, concepts conceptSet, orders bool, sum float32) bool {
 	w.words += words
 	w.concepts |= concepts
+	w.orders = w.orders || orders
 	w.sum += sum
 	return w.words <= maxWindowWords
 }
@@ -42,10 +44,12 @@ func lengthFeature(words int) feature {
 	return feature(bits.Len(uint(words*words))+1) * (maxConcepts + 1)
 }
 
-// logit scores a window. weights holds at least the pairs of concepts.
+// logit scores a window. weights holds at least the pairs of concepts: a square whose
+// upper half always counts, and whose lower half counts too if the window gives an order.
 func logit[W int8 | float32](w window, weights []W) float32 {
 	// Row 0 pairs each concept with "always", and so weighs it alone.
 	single, pairs := float32(weights[0])+float32(weights[lengthFeature(w.words)]), float32(0)
+	var passed conceptSet
 	for rest := w.concepts &^ always.bit(); rest != 0; {
 		a := bits.TrailingZeros64(uint64(rest))
 		rest &= rest - 1
@@ -54,6 +58,14 @@ func logit[W int8 | float32](w window, weights []W) float32 {
 		for others := rest; others != 0; others &= others - 1 {
 			pairs += float32(row[bits.TrailingZeros64(uint64(others))%maxConcepts])
 		}
+		if !w.orders {
+			continue
+		}
+		single += float32(row[always])
+		for others := passed; others != 0; others &= others - 1 {
+			pairs += float32(row[bits.TrailingZeros64(uint64(others))%maxConcepts])
+		}
+		passed |= concept(a).bit()
 	}
 	return single + pairs*pairScale[bits.OnesCount64(uint64(w.concepts))] + w.sum*wordScale[w.words]
 }
