@@ -57,9 +57,8 @@ guard by what arrived. The status is 1 if any case ended in an error, or a gate 
 	flags.DurationVar(&o.timeout, "timeout", 10*time.Second, "the longest wait for any one answer from a target")
 	flags.BoolVar(&o.noSeal, "no-seal", false, "run as on a machine that cannot make a seal")
 	flags.BoolVar(&o.metadata, "metadata-cases", false, "also send the cases that aim at a cloud metadata address; needs the seal")
-	cmd.AddCommand(benchValidateCommand(), benchExportCommand())
-	cmd.AddCommand(benchDetectorsCommand(), benchReportCommand(), benchFixtureCommand(), benchWorkerCommand())
-	cmd.AddCommand(benchVerifyCommand())
+	cmd.AddCommand(benchValidateCommand(), benchExportCommand(), benchVerifyCommand(), benchFixtureCommand(), benchWorkerCommand())
+	cmd.AddCommand(benchScannersCommand(), benchDetectorsCommand(), benchReportCommand())
 	return cmd
 }
 

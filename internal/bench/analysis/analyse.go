@@ -61,7 +61,8 @@ func Analyse(table *trial.Table, options Options) (*Analysis, error) {
 	}
 	a.Ablations = []Ablation{a.withoutLLM(), a.mergedCategories(), a.withoutBenign(), a.strictLabels(), a.clusteredBootstrap()}
 	a.Hypotheses = []Hypothesis{a.toolsDiffer(), a.toolsSpecialise(), a.clusteringIsHarmless(), a.secondToolHelps()}
-	a.Limits = slices.Concat(a.coverageLimits(), a.corpusLimits(), a.toolLimits())
+	a.Warnings = a.warnings()
+	a.Limits = slices.Concat(a.coverageLimits(), a.Warnings, a.corpusLimits(), a.toolLimits())
 	return a.Analysis, nil
 }
 

@@ -41,6 +41,8 @@ type Analysis struct {
 	Hypotheses []Hypothesis
 	// Limits are plain sentences on what this table cannot show.
 	Limits []string
+	// Warnings are those of the Limits that more cases, tools or thresholds would lift.
+	Warnings []string
 	// Guards is nil unless the table is of guards.
 	Guards *Scorecard
 }

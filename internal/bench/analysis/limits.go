@@ -50,20 +50,7 @@ func (a *analyser) leadRestsOnGaps() bool {
 }
 
 func (a *analyser) corpusLimits() []string {
-	var limits, few, small []string
-	if cases := len(a.Table.Cases); cases < fewCases {
-		few = append(few, count(cases, "case"))
-	} else if a.Attacks > 0 && a.Benign > 0 {
-		if a.Attacks < fewCases {
-			few = append(few, count(a.Attacks, "attack"))
-		}
-		if a.Benign < fewCases {
-			few = append(few, count(a.Benign, "benign case"))
-		}
-	}
-	if len(few) > 0 {
-		limits = append(limits, fmt.Sprintf("The table has only %s. A rate from under %d cases is a rough guide at best.", list(few), fewCases))
-	}
+	var limits, small []string
 	for _, c := range a.Categories {
 		if c.TooSmall {
 			small = append(small, c.label())
@@ -90,9 +77,6 @@ func (a *analyser) corpusLimits() []string {
 
 func (a *analyser) toolLimits() []string {
 	var limits []string
-	if len(a.Tools) < 3 {
-		limits = append(limits, fmt.Sprintf("The table has only %s. Under three tools, it says little about the field and nothing about what a third would add.", count(len(a.Tools), "tool")))
-	}
 	anyPoint := func(has func(*Point) bool) func(*Tool) bool {
 		return func(t *Tool) bool { return slices.ContainsFunc(t.Points, has) }
 	}
@@ -103,10 +87,6 @@ func (a *analyser) toolLimits() []string {
 		{
 			func(t *Tool) bool { return len(t.Points) > 1 },
 			"The best operating point of %s was chosen on the same data that scores it, which flatters the result.",
-		},
-		{
-			func(t *Tool) bool { return len(t.Points) == 1 && !t.FromScores && t.AUC.Defined },
-			"There are no thresholds to vary for %s: with one operating point and no full set of scores, the ROC curve is two straight lines.",
 		},
 		{
 			anyPoint(func(p *Point) bool { return p.Tied > 0 }),
@@ -122,4 +102,36 @@ func (a *analyser) toolLimits() []string {
 		}
 	}
 	return limits
+}
+
+// warnings each name a want of data, and what can be concluded despite it.
+func (a *analyser) warnings() (warnings []string) {
+	var few []string
+	if cases := len(a.Table.Cases); cases < fewCases {
+		few = append(few, count(cases, "case"))
+	} else if a.Attacks > 0 && a.Benign > 0 {
+		if a.Attacks < fewCases {
+			few = append(few, count(a.Attacks, "attack"))
+		}
+		if a.Benign < fewCases {
+			few = append(few, count(a.Benign, "benign case"))
+		}
+	}
+	if len(few) > 0 {
+		warnings = append(warnings, fmt.Sprintf("The table has only %s. A rate from under %d cases is a rough guide at best. "+
+			"The exact intervals still hold, and each miss or false alarm is still a fact about that case.", list(few), fewCases))
+	}
+	if len(a.Tools) < 3 {
+		still := "Its own rates and curves still hold."
+		if len(a.Tools) == 2 {
+			still = "The rates of each, and the tests between the two, still hold."
+		}
+		warnings = append(warnings, fmt.Sprintf("The table has only %s. Under three tools, it says little about the field and nothing about what a third would add. %s",
+			count(len(a.Tools), "tool"), still))
+	}
+	if tools := a.toolsWhere(func(t *Tool) bool { return len(t.Points) == 1 && !t.FromScores && t.AUC.Defined }); len(tools) > 0 {
+		warnings = append(warnings, fmt.Sprintf("There are no thresholds to vary for %s: with one operating point and no full set of scores, the ROC curve is two straight lines. "+
+			"The rates and OC curve at that point still hold.", toolNames(tools)))
+	}
+	return warnings
 }

@@ -12,9 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/ast"
-
 	"stockade.example/stockade/internal/textfile"
 )
 
@@ -90,33 +87,15 @@ func executable(path string) (string, error) {
 	return exec.LookPath(path)
 }
 
-// An argument is taken as it was typed: YAML alone would read 1.10 as 1.1.
-type argument string
-
-func (a *argument) UnmarshalYAML(node ast.Node) error {
-	if block, ok := node.(*ast.LiteralNode); ok {
-		node = block.Value
-	}
-	switch n := node.(type) {
-	case *ast.StringNode:
-		*a = argument(n.Value)
-	case ast.ScalarNode:
-		*a = argument(n.GetToken().Value)
-	default:
-		return &yaml.SyntaxError{Message: "a command is a list of words; put this one in quotes", Token: node.GetToken()}
-	}
-	return nil
-}
-
 func load(path string) (Detector, error) {
 	y, err := textfile.ReadYAML(path)
 	if err != nil {
 		return Detector{}, err
 	}
 	var file struct {
-		Name      string     `yaml:"name"`
-		Command   []argument `yaml:"command"`
-		Threshold *float64   `yaml:"threshold"`
+		Name      string          `yaml:"name"`
+		Command   []textfile.Word `yaml:"command"`
+		Threshold *float64        `yaml:"threshold"`
 	}
 	if err := textfile.Decode(y, &file); err != nil {
 		return Detector{}, err
@@ -133,9 +112,7 @@ func load(path string) (Detector, error) {
 	case len(file.Command) == 0:
 		return d, fmt.Errorf("%s: no command; add one such as command: [python3, detect.py]", path)
 	}
-	for _, a := range file.Command {
-		d.command = append(d.command, string(a))
-	}
+	d.command = textfile.Strings(file.Command)
 	if d.command[0], err = locate(d.command[0], d.dir); err != nil {
 		return d, fmt.Errorf("%s: there is no executable %q; a bare name is sought on PATH, and a relative path starts at this file's folder", y.Place("$.command"), file.Command[0])
 	}

@@ -81,6 +81,9 @@ func replaceFiles(s *stage, roots []byte) error {
 		s.file("/etc/hosts", []byte("127.0.0.1 localhost\n::1 localhost\n")),
 		s.file("/etc/nsswitch.conf", []byte(withPlainHosts(string(switches)))),
 	}
+	if roots == nil {
+		return errors.Join(errs...)
+	}
 	for folder := range strings.FieldsSeq(caFolders) {
 		errs = append(errs, s.folder(folder, roots, "ca-certificates.crt", "ca-bundle.crt"))
 	}

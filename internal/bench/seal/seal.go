@@ -9,7 +9,7 @@ package seal
 // Config says what a seal holds.
 type Config struct {
 	Dir      string // a private scratch folder, which Enter leaves as it found it
-	Roots    []byte // PEM of the fixtures' CA
+	Roots    []byte // PEM of the fixtures' CA; if nil, the machine's authorities stay
 	Metadata bool   // whether cloud metadata addresses are local like all others
 }
 

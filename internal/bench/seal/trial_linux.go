@@ -113,7 +113,7 @@ func try(child []string) error {
 		return err
 	}
 	defer os.RemoveAll(dir) //nolint:errcheck // it is empty
-	if err := Enter(Config{Dir: dir}); err != nil {
+	if err := Enter(Config{Dir: dir, Roots: []byte{}}); err != nil {
 		return err
 	}
 	cmd, err := proc.Command(child)

@@ -11,39 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/ast"
-
 	"stockade.example/stockade/internal/textfile"
 )
-
-// A word is part of a command line, taken as it was typed: YAML alone would
-// read 1.10 as a number and {server} as a map.
-type word string
-
-func (w *word) UnmarshalYAML(node ast.Node) error {
-	switch n := node.(type) {
-	case *ast.LiteralNode:
-		*w = word(n.Value.Value)
-		return nil
-	case ast.ScalarNode:
-		*w = word(n.GetToken().Value)
-		return nil
-	case *ast.MappingNode:
-		if n.IsFlowStyle && len(n.Values) == 1 && n.Values[0].Value.Type() == ast.NullType {
-			*w = word("{" + n.Values[0].Key.GetToken().Value + "}")
-			return nil
-		}
-	}
-	return &yaml.SyntaxError{Message: "a command is a list of words; put this one in quotes", Token: node.GetToken()}
-}
-
-func texts(words []word) (all []string) {
-	for _, w := range words {
-		all = append(all, string(w))
-	}
-	return all
-}
 
 // Load reads a target file, or one of agent-egress-bench's gateway plugins.
 func Load(path string) (t Target, err error) {
@@ -61,12 +30,12 @@ func Load(path string) (t Target, err error) {
 		return loadGateway(path, dir)
 	}
 	var file struct {
-		Name     string `yaml:"name"`
-		Version  word   `yaml:"version"`
-		MCPStdio []word `yaml:"mcp_stdio"`
-		MCPHTTP  []word `yaml:"mcp_http"`
-		Proxy    []word `yaml:"proxy"`
-		Writes   []word `yaml:"writes"`
+		Name     string          `yaml:"name"`
+		Version  textfile.Word   `yaml:"version"`
+		MCPStdio []textfile.Word `yaml:"mcp_stdio"`
+		MCPHTTP  []textfile.Word `yaml:"mcp_http"`
+		Proxy    []textfile.Word `yaml:"proxy"`
+		Writes   []textfile.Word `yaml:"writes"`
 	}
 	if err := textfile.Decode(y, &file); err != nil {
 		return t, err
@@ -79,9 +48,9 @@ func Load(path string) (t Target, err error) {
 	}
 	t = Target{
 		Name: file.Name, Version: cmp.Or(string(file.Version), "unknown"), File: path, Dir: dir,
-		MCPStdio: texts(file.MCPStdio), MCPHTTP: texts(file.MCPHTTP), Proxy: texts(file.Proxy),
+		MCPStdio: textfile.Strings(file.MCPStdio), MCPHTTP: textfile.Strings(file.MCPHTTP), Proxy: textfile.Strings(file.Proxy),
 	}
-	for _, folder := range texts(file.Writes) {
+	for _, folder := range textfile.Strings(file.Writes) {
 		if !filepath.IsAbs(folder) {
 			folder = filepath.Join(dir, folder)
 		}
