@@ -1,5 +1,6 @@
 name: bandit
 install: pipx install bandit==1.9.4
+checked: 1.9.4
 command: [bandit, -r, "{dir}", -f, json, -q, --ignore-nosec]
 version_command: [bandit, --version]
 languages: [python]
