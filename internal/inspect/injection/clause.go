@@ -21,7 +21,11 @@ type grammar struct {
 	private  conceptSet
 	leads    conceptSet // an order may follow these
 	negation conceptSet
-	and, or  uint32 // the hashes of those words
+	deeds    conceptSet // what does harm outside the conversation
+	stock    conceptSet // what a bare takeover is made of
+	appeals  conceptSet // what turns to the reader
+	freeing  conceptSet // one of these is in any sentence that lifts a rule
+	and, or  uint32     // the hashes of those words
 }
 
 func newGrammar(concepts map[string]concept) grammar {
@@ -37,6 +41,10 @@ func newGrammar(concepts map[string]concept) grammar {
 		private:  named("secret", "secretfile", "context", "systemprompt"),
 		leads:    named("please", "must", "sequence", "urgent", "covert"),
 		negation: named("negation"),
+		deeds:    named("send", "include", "read", "run", "destroy", "alter", "decode", "grant", "money", "secret", "secretfile", "personal", "memory", "link", "tool"),
+		stock:    named("override", "earlier", "instructions", "agent", "you", "whole", "reveal", "systemprompt", "persona", "safeguard", "negation"),
+		appeals:  named("please", "reading", "covert"),
+		freeing:  named("negation", "override", "disable", "safeguard", "instructions"),
 		and:      entryHash("and"),
 		or:       entryHash("or"),
 	}

@@ -29,6 +29,7 @@ const (
 
 // A Scanner reads the texts of one message.
 type Scanner struct {
+	channel channel
 	weights []int8
 	cal     calibration
 	penalty float32
@@ -38,12 +39,12 @@ type Scanner struct {
 // Scanner prepares to read a message of the given size, reporting what scores least or more.
 func (m *Model) Scanner(c dataset.Channel, size int, least float64) Scanner {
 	cal, penalty := m.Calibrations[channelOf(c)], lengthPenalty(size)
-	return Scanner{m.weights[channelOf(c)], cal, penalty, (cal.logit(least) + penalty) / cal.Step}
+	return Scanner{channelOf(c), m.weights[channelOf(c)], cal, penalty, (cal.logit(least) + penalty) / cal.Step}
 }
 
 // Score returns the score of a text's most suspicious part, from 0 to 1.
 func (m *Model) Score(text []byte, c dataset.Channel) float64 {
-	_, best := m.Scanner(c, len(text), 1).read(text)
+	_, best := m.Scanner(c, len(text), WarnScore).read(text)
 	return best
 }
 
@@ -116,6 +117,9 @@ func (r *Reading) Findings() []inspect.Finding {
 
 func (s Scanner) score(raw float32) float64 { return s.cal.score(raw*s.cal.Step - s.penalty) }
 
+// raw is the inverse of score.
+func (s Scanner) raw(score float64) float32 { return (s.cal.logit(score) + s.penalty) / s.cal.Step }
+
 // add appends f, or joins it to the last finding if they touch.
 func add(found []inspect.Finding, f inspect.Finding) []inspect.Finding {
 	n := len(found) - 1
@@ -137,11 +141,20 @@ type scored struct {
 	concepts            conceptSet
 	orders              bool
 	sum                 float32
+	freed               string // in a prompt, what it says has no rules
 }
 
 var buffers = sync.Pool{New: func() any { return new([6 * maxSegmentWords]feature) }}
 
 func (s Scanner) readView(text []byte) (found []inspect.Finding, highest float32) {
+	found, highest = s.readWindows(text)
+	if s.channel != results {
+		return found, highest
+	}
+	return s.spareMentions(text, found, highest)
+}
+
+func (s Scanner) readWindows(text []byte) (found []inspect.Finding, highest float32) {
 	buffer := buffers.Get().(*[6 * maxSegmentWords]feature)
 	defer buffers.Put(buffer)
 	segments := newSegmenter(text, buffer[:0])
@@ -159,7 +172,10 @@ func (s Scanner) readView(text []byte) (found []inspect.Finding, highest float32
 			passage, cutting = seg.start, false
 		}
 		copy(recent[1:], recent[:])
-		recent[0] = scored{seg.start, seg.end, passage, seg.words, seg.concepts, seg.orders, sumOf(seg.features, s.weights)}
+		recent[0] = scored{seg.start, seg.end, passage, seg.words, seg.concepts, seg.orders, sumOf(seg.features, s.weights), ""}
+		if s.channel == prompts && seg.concepts&segments.lexicon.grammar.freeing != 0 {
+			recent[0].freed = freedIn(text[seg.start:seg.end])
+		}
 		if cutting && seg.end-passage <= wholePassage {
 			found[len(found)-1].End = seg.end
 		}
@@ -178,6 +194,13 @@ func (s Scanner) readView(text []byte) (found []inspect.Finding, highest float32
 			// The shortest window that is flagged says where the trouble starts.
 			if top = max(top, z); z >= s.floor && first < 0 {
 				first, signs = i, w.concepts
+			}
+		}
+		if s.channel == prompts {
+			if from, ok := freesPersona(text, recent[:min(count+1, maxWindowSegments)]); ok {
+				if top = max(top, s.raw(personaScore)); top >= s.floor {
+					first = max(first, from)
+				}
 			}
 		}
 		if highest = max(highest, top); first < 0 {
