@@ -1,6 +1,7 @@
 # It connects to the servers in a client's configuration. The one that it finds is a stub that replays tools.json.
 name: agentseal
 install: pipx install agentseal==0.10.0
+checked: 0.10.0
 command: [agentseal, scan-mcp, --server, bench-stub, --output, json]
 version_command: [agentseal, --version]
 config: .cursor/mcp.json

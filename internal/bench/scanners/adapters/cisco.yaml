@@ -1,6 +1,7 @@
 # Its YARA mode reads tool definitions, not code. Its other analyzers need an LLM or Cisco's service.
 name: cisco
 install: pipx install cisco-ai-mcp-scanner==4.8.7
+checked: 4.8.7
 command: [mcp-scanner, --analyzers, yara, --format, raw, static, --tools, "{tools}"]
 env: {LITELLM_LOCAL_MODEL_COST_MAP: "True"} # or it downloads a price table
 exit: [0]

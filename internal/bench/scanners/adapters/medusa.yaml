@@ -1,6 +1,7 @@
 # It takes minutes to load its rules, so one run scans all the servers.
 name: medusa
 install: pipx install medusa-security==2026.7.0
+checked: 2026.7.0
 command: [medusa, scan, "{dir}", --format, json, --output, "{out}", --no-cache, --workers, 1, --screening]
 version_command: [medusa, --version]
 together: true

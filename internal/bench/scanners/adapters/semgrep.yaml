@@ -1,6 +1,7 @@
 # A result is a result of the rules, so you name them: SEMGREP_RULES is a local file or folder.
 name: semgrep
 install: pipx install semgrep==1.185.0
+checked: 1.185.0
 command: [semgrep, scan, --config, "{env:SEMGREP_RULES}", --metrics=off, --disable-version-check, --no-git-ignore, --disable-nosem, --jobs, 1, --json, "{dir}"]
 version_command: [semgrep, --disable-version-check, --version]
 exit: [0]
