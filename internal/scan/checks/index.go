@@ -1,0 +1,271 @@
+package checks
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"stockade.example/stockade/internal/guard/pin"
+	"stockade.example/stockade/internal/scan/finding"
+	"stockade.example/stockade/internal/scan/ir"
+)
+
+// A project is a Project after one walk over its code. Tests are left out.
+type project struct {
+	Project
+	paths []string // of Texts, in order
+	files []*file
+
+	calls    []*node // and Makes
+	settings []*node // Pairs, Members, Assigns and Declares
+	texts    []*node // Texts and Concats that are not part of a Concat
+	fields   []*node
+	branches []*node // Ifs, Conds and Ors
+	loops    []*node
+
+	functions []*function
+	named     map[string][]*function
+	callers   map[string][]*node // by the last name of what is called
+	globals   map[string][]*node // the values of top-level variables
+	members   map[string][]*node // the values of fields and command-line options, by key
+	uses      map[string]int     // how often each name is read
+
+	lines map[string][]int // where each line starts, for the files that were asked about
+	found []finding.Finding
+}
+
+type file struct {
+	*ir.File
+	project   *project
+	top       *function
+	functions map[*ir.Func]*function
+}
+
+// A function is a scope: a function, or a file's top level.
+type function struct {
+	*ir.Func
+	name    string
+	file    *file
+	outer   *function
+	at      *node // its Lambda, or nil at the top level
+	body    *node
+	bound   map[string][]*node // the values of its variables
+	returns []*node
+}
+
+func index(in Project) *project {
+	p := &project{
+		Project: in, paths: slices.DeleteFunc(slices.Sorted(maps.Keys(in.Texts)), isTest),
+		named: map[string][]*function{}, callers: map[string][]*node{}, globals: map[string][]*node{},
+		members: map[string][]*node{}, uses: map[string]int{}, lines: map[string][]int{},
+	}
+	for _, code := range in.Code {
+		if code == nil || code.Body == nil || isTest(code.Path) {
+			continue
+		}
+		f := &file{File: code, project: p, functions: map[*ir.Func]*function{}}
+		f.top = &function{Func: &ir.Func{}, file: f}
+		f.top.body = &node{Node: code.Body, fn: f.top}
+		p.files = append(p.files, f)
+		p.walk(f.top.body)
+	}
+	// A function may assign to a variable that is declared below it.
+	for _, s := range p.settings {
+		if s.Op == ir.Assign {
+			p.bind(s.kid(0), s.kid(1), false)
+		}
+	}
+	return p
+}
+
+func (p *project) walk(n *node) {
+	switch n.Op {
+	case ir.Call, ir.Make:
+		p.calls = append(p.calls, n)
+		p.callers[n.name()] = append(p.callers[n.name()], n)
+		p.noteOption(n)
+	case ir.Declare:
+		p.bind(n.kid(0), n.kid(1), true)
+		p.settings = append(p.settings, n)
+	case ir.Member:
+		if n.kid(0).exists() {
+			p.members[n.key()] = append(p.members[n.key()], n.kid(0))
+		}
+		p.settings = append(p.settings, n)
+	case ir.Pair, ir.Assign:
+		p.settings = append(p.settings, n)
+	case ir.Text, ir.Concat:
+		if n.parent().Op != ir.Concat {
+			p.texts = append(p.texts, n)
+		}
+	case ir.Field:
+		p.fields = append(p.fields, n)
+		p.uses[n.Text]++
+	case ir.If, ir.Cond, ir.Or:
+		p.branches = append(p.branches, n)
+	case ir.Loop:
+		p.loops = append(p.loops, n)
+		p.bind(n.kid(0), n.child(&ir.Node{Op: ir.Index, Line: n.Line, Kids: []*ir.Node{n.kid(1).Node, nothing}}), true)
+	case ir.Return:
+		n.fn.returns = append(n.fn.returns, n.kid(0))
+	case ir.Lambda:
+		p.enter(n)
+	}
+	for i, kid := range n.Kids {
+		switch {
+		case kid == nil:
+		case kid.Op != ir.Name:
+			p.walk(n.kid(i))
+		case i > 0 || n.Op != ir.Declare && n.Op != ir.Assign:
+			p.uses[kid.Text]++
+		}
+	}
+}
+
+func (p *project) enter(n *node) {
+	if n.Func == nil {
+		return
+	}
+	f := &function{Func: n.Func, name: n.Func.Name, file: n.fn.file, outer: n.fn, at: n}
+	switch up := n.parent(); {
+	case f.name != "":
+	case up.Op == ir.Declare || up.Op == ir.Assign:
+		f.name = up.kid(0).name()
+	case up.Op == ir.Pair || up.Op == ir.Member:
+		f.name = up.Text
+	}
+	f.body = &node{nothing, n, f}
+	if n.Func.Body != nil {
+		f.body.Node = n.Func.Body
+	}
+	f.file.functions[n.Func] = f
+	p.functions = append(p.functions, f)
+	if f.name != "" {
+		p.named[f.name] = append(p.named[f.name], f)
+	}
+	for _, d := range f.Decorators {
+		p.walk(n.child(d))
+	}
+	for _, param := range f.Params {
+		p.bind(f.body.child(param.Target), f.body.child(param.Default), true)
+		p.walk(f.body.child(param.Default))
+		p.walk(f.body.child(param.Type))
+	}
+	p.walk(f.body)
+}
+
+// bind records that a target may hold a value, taking patterns apart.
+func (p *project) bind(target, value *node, local bool) {
+	switch target.Op {
+	case ir.Name:
+		scope := target.fn
+		if _, owner := scope.lookup(target.Text); !local && owner != nil {
+			scope = owner
+		} else if !local {
+			scope = scope.file.top
+		}
+		if scope.bound == nil {
+			scope.bound = map[string][]*node{}
+		}
+		values := scope.bound[target.Text]
+		if value.exists() {
+			values = append(values, value)
+			if scope.outer == nil && !imported(value.Node) {
+				p.globals[target.Text] = append(p.globals[target.Text], value)
+			}
+		}
+		scope.bound[target.Text] = values
+	case ir.Field:
+		if value.exists() {
+			p.members[target.key()] = append(p.members[target.key()], value)
+		}
+	case ir.Default:
+		p.bind(target.kid(0), value, local)
+		p.bind(target.kid(0), target.kid(1), local)
+	case ir.Record:
+		for _, pair := range target.from(0) {
+			part := value
+			if pair.Op == ir.Pair && value.exists() {
+				part = value.parent().child(&ir.Node{Op: ir.Field, Line: pair.Line, Text: pair.Text, Kids: []*ir.Node{value.Node}})
+			}
+			p.bind(pair.kid(0), part, local)
+		}
+	case ir.List:
+		for i, part := range target.from(0) {
+			switch {
+			case value.Op == ir.List:
+				p.bind(part, value.kid(i), local)
+			case i == 0 || value.Op == ir.Index || !target.in(ir.Go): // Go's later results are errors and flags
+				p.bind(part, value, local)
+			default:
+				p.bind(part, value.child(nil), local)
+			}
+		}
+	}
+}
+
+// noteOption records the default of a command-line option, as that of the field which will hold it.
+func (p *project) noteOption(call *node) {
+	name, value := call.arg(0), call.option
+	var initial *node
+	switch call.name() {
+	case "add_argument", "option", "add_option":
+		if long := call.arg(1); long.Op == ir.Text && strings.HasPrefix(long.Text, "--") {
+			name = long
+		}
+		if initial = value("default"); !initial.exists() && call.in(ir.JavaScript) {
+			initial = call.arg(2)
+		}
+	case "StringVar", "BoolVar":
+		p.bind(name, call.arg(2), false)
+		return
+	default:
+		return
+	}
+	if name.Op == ir.Text && initial.exists() {
+		flag, _, _ := strings.Cut(name.Text[strings.LastIndex(name.Text, "--")+1:], " ")
+		p.members[pin.Plain(flag)] = append(p.members[pin.Plain(flag)], initial)
+	}
+}
+
+// lookup returns the values of a variable, and the scope that owns it, or nil.
+func (f *function) lookup(name string) ([]*node, *function) {
+	for ; f != nil; f = f.outer {
+		if values, ok := f.bound[name]; ok {
+			return values, f
+		}
+	}
+	return nil, nil
+}
+
+func (p *project) lineStarts(path string) []int {
+	if p.lines[path] == nil {
+		starts := []int{0}
+		for i, b := range p.Texts[path] {
+			if b == '\n' {
+				starts = append(starts, i+1)
+			}
+		}
+		p.lines[path] = starts
+	}
+	return p.lines[path]
+}
+
+// placeAt returns the place of a byte of a file.
+func (p *project) placeAt(path string, offset int) place {
+	line, _ := slices.BinarySearch(p.lineStarts(path), offset+1)
+	return place{file: path, line: line}
+}
+
+// around returns a line of a file and some before and after it, in lower case.
+func (p *project) around(at place, before, after int) string {
+	starts, text := p.lineStarts(at.file), p.Texts[at.file]
+	if at.line < 1 || at.line > len(starts) {
+		return ""
+	}
+	if at.line+after < len(starts) {
+		text = text[:starts[at.line+after]]
+	}
+	text = text[starts[max(at.line-1-before, 0)]:]
+	return strings.ToLower(string(text[:min(len(text), 2000)]))
+}

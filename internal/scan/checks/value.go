@@ -1,0 +1,268 @@
+package checks
+
+import (
+	"slices"
+	"strings"
+
+	"stockade.example/stockade/internal/guard/pin"
+	"stockade.example/stockade/internal/scan/ir"
+)
+
+const (
+	// unknown stands for the part of a string that the code does not settle.
+	unknown = "\x00"
+	// maxSources is how many values one name may have before it is too common to follow.
+	maxSources = 8
+	// maxSteps bounds one question about a value.
+	maxSteps = 300
+)
+
+func few[T any](list []T) []T {
+	if len(list) > maxSources {
+		return nil
+	}
+	return list
+}
+
+// value follows a variable to its first value. Anything else is its own value.
+func (n *node) value() *node {
+	for range 4 {
+		if n.Op != ir.Name {
+			break
+		}
+		values := n.variable()
+		if len(values) == 0 {
+			break
+		}
+		n = values[0]
+	}
+	return n
+}
+
+// variable returns what is assigned to a Name, in this file or the one that it comes from.
+func (n *node) variable() []*node {
+	values, owner := n.fn.lookup(n.Text)
+	globals := n.fn.file.project.globals
+	switch {
+	case owner == nil && n.in(ir.Go):
+		return few(globals[n.Text])
+	case len(values) == 1 && imported(values[0].Node) && len(few(globals[values[0].Text])) > 0:
+		return globals[values[0].Text]
+	}
+	return values[:min(len(values), maxSources)]
+}
+
+// target returns the project's function that a call calls or a name names, or nil.
+func (n *node) target() *function {
+	if n.Op == ir.Call {
+		n = n.kid(0)
+	}
+	if f := n.value().function(); f != nil || n.Op != ir.Field {
+		return f
+	}
+	// Without types, a method is known only by a name that is its alone, and no library's.
+	if named := n.fn.file.project.named[n.Text]; len(named) == 1 && (pin.Distinctive(n.Text) || is(n.kid(0).name(), "self", "this")) {
+		return named[0]
+	}
+	return nil
+}
+
+// passed returns what callers give for the parameter that a Name is.
+func (n *node) passed() (values []*node) {
+	_, f := n.fn.lookup(n.Text)
+	if f == nil || f.name == "" {
+		return nil
+	}
+	i := slices.IndexFunc(f.Params, func(p ir.Param) bool { return lastName(p.Target) == n.Text })
+	if i < 0 {
+		return nil
+	}
+	if f.Receiver != "" || is(lastName(f.Params[0].Target), "self", "cls") {
+		i--
+	}
+	for _, call := range few(f.file.project.callers[f.name]) {
+		a := call.arg(i)
+		if !a.exists() && call.in(ir.Python) {
+			a = call.option(n.key())
+		}
+		if i >= 0 && a.exists() && call.target() == f {
+			values = append(values, a)
+		}
+	}
+	return values
+}
+
+// sources takes one step back from a variable, a field or a call, to the expressions that give its value.
+func (n *node) sources() []*node {
+	p := n.fn.file.project
+	switch n.Op {
+	case ir.Name:
+		return slices.Concat(n.variable(), n.passed())
+	case ir.Field:
+		base := n.kid(0).value()
+		if base.Op == ir.Call {
+			if f := base.target(); f != nil && len(f.returns) > 0 {
+				base = f.returns[len(f.returns)-1].value()
+			}
+		}
+		if base.Op == ir.List { // Go's value and error
+			base = base.kid(0).value()
+		}
+		if v := base.option(n.key()); v.exists() {
+			return slices.Concat([]*node{v}, few(p.members[n.key()]))
+		}
+		if imported(base.Node) {
+			return few(p.globals[n.Text])
+		}
+		if n.variableRead() == "" {
+			return few(p.members[n.key()])
+		}
+	case ir.Call:
+		if f := n.target(); f != nil {
+			return f.returns[:min(len(f.returns), maxSources)]
+		}
+	}
+	return nil
+}
+
+// search returns the first node that matches among n and those that step leads to, or nil.
+func (n *node) search(step func(*node) []*node, match func(*node) bool) *node {
+	seen := map[*ir.Node]bool{n.Node: true}
+	for queue := []*node{n}; len(queue) > 0; queue = queue[1:] {
+		if match(queue[0]) {
+			return queue[0]
+		}
+		if len(seen) >= maxSteps {
+			continue
+		}
+		for _, next := range step(queue[0]) {
+			if len(seen) < maxSteps && !seen[next.Node] {
+				seen[next.Node], queue = true, append(queue, next)
+			}
+		}
+	}
+	return nil
+}
+
+// origin returns a node that matches among all from which n is computed, or nil.
+func (n *node) origin(match func(*node) bool) *node { return n.search((*node).inputs, match) }
+
+func (n *node) derives(match func(*node) bool) bool { return n.origin(match) != nil }
+
+func (n *node) inputs() []*node {
+	switch {
+	case n.Op == ir.Call && n.target() == nil:
+		return append(n.from(1), n.receiver())
+	case n.Op == ir.Call:
+		return append(n.sources(), n.from(1)...)
+	case n.Op == ir.Cond:
+		return n.from(1)
+	}
+	return append(n.sources(), n.from(0)...)
+}
+
+// isEnviron reports whether n is the whole environment.
+func (n *node) isEnviron() bool {
+	switch n.name() {
+	case "env", "environ", "Environ":
+		return is(n.path(), "process.env", "os.environ", "os.Environ", "Bun.env", "Deno.env")
+	}
+	return false
+}
+
+// variableRead returns the name of the environment variable that n reads, or "".
+func (n *node) variableRead() string {
+	switch {
+	case n.Op == ir.Field && n.kid(0).isEnviron() && n.parent().kid(0).Node == n.Node && n.parent().Op == ir.Call:
+	case n.Op == ir.Field && n.kid(0).isEnviron():
+		return n.Text
+	case n.Op != ir.Call || n.arg(0).Op != ir.Text:
+	case n.name() == "get" && n.receiver().isEnviron(), has(n.key(), "env") && n.arg(0).Text == strings.ToUpper(n.arg(0).Text):
+		return n.arg(0).Text
+	}
+	return ""
+}
+
+// defaults returns the strings that n may be when the operator sets nothing. Booleans and numbers are spelt out.
+func (n *node) defaults() []string {
+	left := maxSteps
+	return n.evaluate(&left, 0)
+}
+
+// text returns the first of the defaults, or unknown.
+func (n *node) text() string {
+	if all := n.defaults(); len(all) > 0 {
+		return all[0]
+	}
+	return unknown
+}
+
+func (n *node) evaluate(left *int, depth int) []string {
+	if *left--; *left < 0 || depth > 12 {
+		return nil
+	}
+	each := func(nodes ...*node) (all []string) {
+		for _, m := range nodes {
+			all = append(all, m.evaluate(left, depth+1)...)
+		}
+		return all[:min(len(all), maxSources)]
+	}
+	first := func(m *node) string { return append(each(m), unknown)[0] }
+	switch n.Op {
+	case ir.Text, ir.Number:
+		return []string{n.Text}
+	case ir.True:
+		return []string{"true"}
+	case ir.False:
+		return []string{"false"}
+	case ir.Or:
+		for _, kid := range n.from(0) {
+			if all := slices.DeleteFunc(each(kid), func(s string) bool { return s == "" }); len(all) > 0 {
+				return all
+			}
+		}
+		return nil
+	case ir.Cond:
+		return each(n.from(1)...)
+	case ir.List:
+		return each(n.from(0)...)
+	case ir.Make:
+		return each(n.kid(1))
+	case ir.Concat:
+		var b strings.Builder
+		for _, kid := range n.from(0) {
+			b.WriteString(first(kid))
+		}
+		return []string{b.String()}
+	case ir.Call:
+		switch key := n.key(); {
+		case n.variableRead() != "", key == "get" && n.arg(0).Op == ir.Text && n.arg(1).exists():
+			return each(n.arg(1), n.option("default"))
+		case key == "string" && n.arg(2).exists(), key == "bool" && n.arg(2).exists(): // Go's flags
+			return each(n.arg(1))
+		case is(key, "field", "option") && n.in(ir.Python):
+			return each(n.option("default"), n.arg(0))
+		case is(key, "str", "string", "dedent", "cleandoc", "trimspace", "url"):
+			return each(n.arg(0))
+		case is(key, "strip", "trim", "rstrip", "lower", "tolowercase", "split", "format"):
+			return each(n.receiver())
+		case key == "or" && n.in(ir.Go):
+			return each(n.from(1)...)
+		case key == "joinhostport":
+			return []string{first(n.arg(0)) + ":" + first(n.arg(1))}
+		case key == "sprintf":
+			parts := strings.Split(first(n.arg(0)), "%")
+			for i := 1; i < len(parts); i++ {
+				parts[i] = first(n.arg(i)) + parts[i][min(1, len(parts[i])):]
+			}
+			return []string{strings.Join(parts, "")}
+		}
+	}
+	return each(n.sources()...)
+}
+
+// always reports whether n has defaults, and each is one of the choices in some letter case.
+func (n *node) always(choices ...string) bool {
+	all := n.defaults()
+	return len(all) > 0 && !slices.ContainsFunc(all, func(s string) bool { return !is(strings.ToLower(s), choices...) })
+}
