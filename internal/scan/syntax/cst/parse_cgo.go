@@ -1,0 +1,96 @@
+//go:build cgo
+
+package cst
+
+// #include <stdlib.h>
+// #include "flatten.h"
+import "C"
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unsafe"
+
+	// Only the C code of these is used. Their Go interface costs several cgo calls a node.
+	_ "github.com/smacker/go-tree-sitter/python"
+	_ "github.com/smacker/go-tree-sitter/typescript/tsx"
+	_ "github.com/smacker/go-tree-sitter/typescript/typescript"
+)
+
+const (
+	// maxAllocated bounds all that one parse allocates, freed or not, and so most of its work too.
+	maxAllocated = 256 << 20
+	// maxTime stops what is slow without allocating.
+	maxTime = 20 * time.Second
+)
+
+type language struct {
+	c            *C.TSLanguage
+	kinds, roles []string
+}
+
+var languages = sync.OnceValue(func() []language {
+	C.cst_meter_allocations()
+	all := []language{
+		Python:     {c: C.tree_sitter_python()},
+		TypeScript: {c: C.tree_sitter_typescript()},
+		TSX:        {c: C.tree_sitter_tsx()},
+	}
+	for i := range all {
+		l := &all[i]
+		for id := range C.ts_language_symbol_count(l.c) {
+			l.kinds = append(l.kinds, C.GoString(C.ts_language_symbol_name(l.c, C.uint16_t(id))))
+		}
+		for id := range C.ts_language_field_count(l.c) + 1 {
+			l.roles = append(l.roles, C.GoString(C.ts_language_field_name_for_id(l.c, C.uint16_t(id))))
+		}
+	}
+	return all
+})
+
+// Parse parses source, which must be smaller than 2 GiB. It may be called concurrently.
+// A syntax error is not an error: the tree holds what could be read.
+func Parse(ctx context.Context, grammar Grammar, source string) (*Tree, error) {
+	l := languages()[grammar]
+	limited, cancel := context.WithTimeout(ctx, maxTime)
+	defer cancel()
+	stop := new(uintptr)
+	defer context.AfterFunc(limited, func() { atomic.StoreUintptr(stop, 1) })()
+
+	text := C.CString(source)
+	defer C.free(unsafe.Pointer(text))
+	table := C.cst_parse(l.c, text, C.uint32_t(len(source)), maxAllocated, (*C.size_t)(unsafe.Pointer(stop)))
+	defer C.free(unsafe.Pointer(table.rows))
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if table.rows == nil {
+		return nil, ErrTooHard
+	}
+	return &Tree{Root: l.link(unsafe.Slice(table.rows, table.count), source), ErrorLine: int(table.error_line)}, nil
+}
+
+// link makes Nodes of rows, in two allocations.
+func (l language) link(rows []C.cst_row, source string) *Node {
+	nodes := make([]Node, len(rows))
+	kids := make([]*Node, len(rows))
+	for i, row := range rows {
+		end := min(int(row.end), len(source))
+		start := min(int(row.start), end)
+		nodes[i] = Node{
+			Kind: "ERROR", Role: l.roles[row.field], Text: source[start:end], Kids: kids[:0:row.kids],
+			Start: int32(start), Line: int32(row.line), Named: bool(row.named),
+		}
+		kids = kids[row.kids:]
+		if int(row.symbol) < len(l.kinds) {
+			nodes[i].Kind = l.kinds[row.symbol]
+		}
+		if i > 0 {
+			parent := &nodes[row.parent]
+			parent.Kids = append(parent.Kids, &nodes[i])
+		}
+	}
+	return &nodes[0]
+}

@@ -1,0 +1,302 @@
+package syntax
+
+import (
+	"context"
+	"strings"
+
+	"stockade.example/stockade/internal/scan/ir"
+	"stockade.example/stockade/internal/scan/syntax/cst"
+)
+
+// python lowers one Python file.
+type python struct {
+	*builder
+	// outer holds the names that the current function has declared global or nonlocal.
+	outer map[string]bool
+}
+
+func lowerPython(ctx context.Context, b *builder, source string) (*ir.Node, error) {
+	tree, err := cst.Parse(ctx, cst.Python, source)
+	if err != nil {
+		return nil, err
+	}
+	b.lose(tree.ErrorLine)
+	return (&python{builder: b}).block(tree.Root), nil
+}
+
+func (p *python) block(n *cst.Node) *ir.Node { return p.node(ir.Block, p.statement(nil, n)...) }
+
+// statement appends what n lowers to.
+func (p *python) statement(out []*ir.Node, n *cst.Node) []*ir.Node {
+	if n == nil {
+		return out
+	}
+	outer, ok := p.enter(n.Line)
+	if !ok {
+		return out
+	}
+	defer p.leave(outer)
+	switch n.Kind {
+	case "module", "block", "expression_statement", "ERROR":
+		for part := range n.Parts() {
+			out = p.statement(out, part)
+		}
+		return out
+	case "else_clause", "finally_clause":
+		return p.statement(out, n.Last())
+	case "pass_statement", "future_import_statement":
+		return out
+	case "global_statement", "nonlocal_statement":
+		for name := range n.Parts() {
+			if p.outer != nil {
+				p.outer[name.Text] = true
+			}
+		}
+		return out
+	case "import_statement", "import_from_statement":
+		return p.imports(out, n)
+	case "function_definition", "class_definition":
+		return p.definition(out, n, nil)
+	case "decorated_definition":
+		var decorators []*ir.Node
+		for part := range n.Parts() {
+			if part.Is("decorator") {
+				decorators = append(decorators, p.expression(part.First()))
+			}
+		}
+		return p.definition(out, n.Get("definition"), decorators)
+	case "type_alias_statement":
+		return append(out, p.store(p.expression(n.First()), p.expression(n.Last()), nil))
+	case "return_statement":
+		return append(out, p.node(ir.Return, p.optional(n.First())))
+	case "raise_statement":
+		return append(out, p.node(ir.Throw, p.optional(n.First())))
+	case "assert_statement":
+		var message *ir.Node
+		if n.Last() != n.First() {
+			message = p.expression(n.Last())
+		}
+		return append(out, p.when(p.node(ir.Not, p.expression(n.First())), p.node(ir.Throw, message)))
+	case "break_statement":
+		return append(out, p.node(ir.Break))
+	case "continue_statement":
+		return append(out, p.node(ir.Continue))
+	case "print_statement", "exec_statement":
+		return append(out, p.call(p.name(strings.TrimSuffix(n.Kind, "_statement")), p.expressions(n)...))
+	case "if_statement":
+		return append(out, p.conditional(n))
+	case "for_statement", "while_statement":
+		return p.repetition(out, n)
+	case "try_statement":
+		return append(out, p.try(n))
+	case "with_statement":
+		for item := range n.Find("with_clause").Parts() {
+			out = p.withItem(out, item.First())
+		}
+		return p.statement(out, n.Get("body"))
+	case "match_statement":
+		return p.match(out, n)
+	}
+	return append(out, p.expression(n))
+}
+
+// store makes a Declare if the target binds a local name, and otherwise an Assign.
+func (p *python) store(target, value, declared *ir.Node) *ir.Node {
+	target = p.target(target)
+	value = storedIn(target, value)
+	local, outer := p.binds(target)
+	if local && !outer || value == nil {
+		return p.node(ir.Declare, target, value, declared)
+	}
+	return p.node(ir.Assign, target, value)
+}
+
+// binds reports which kinds of name a target has.
+func (p *python) binds(target *ir.Node) (local, outer bool) {
+	switch target.Op {
+	case ir.Name:
+		return !p.outer[target.Text], p.outer[target.Text]
+	case ir.List, ir.Spread:
+		for _, kid := range target.Kids {
+			l, o := p.binds(kid)
+			local, outer = local || l, outer || o
+		}
+	}
+	return local, outer
+}
+
+func (p *python) imports(out []*ir.Node, n *cst.Node) []*ir.Node {
+	from := n.Get("module_name")
+	fromName := moduleName(from)
+	for part := range n.Parts() {
+		if part.Is("wildcard_import") {
+			out = append(out, p.node(ir.ImportAll, p.with(ir.Import, fromName)))
+		}
+		if part.Role != "name" {
+			continue
+		}
+		name := moduleName(part)
+		local, _, _ := strings.Cut(name, ".")
+		if part.Is("aliased_import") {
+			name, local = moduleName(part.Get("name")), part.Get("alias").Source()
+		} else if from == nil {
+			name = local
+		}
+		value := p.with(ir.Import, name)
+		if from != nil {
+			value = p.with(ir.Field, name, p.with(ir.Import, fromName))
+		}
+		out = append(out, p.store(p.name(local), value, nil))
+	}
+	return out
+}
+
+// moduleName drops the spaces and line continuations that a dotted name may have.
+func moduleName(n *cst.Node) string {
+	return strings.Map(func(r rune) rune {
+		if r <= ' ' || r == '\\' {
+			return -1
+		}
+		return r
+	}, n.Source())
+}
+
+func (p *python) definition(out []*ir.Node, n *cst.Node, decorators []*ir.Node) []*ir.Node {
+	if n == nil {
+		return append(out, decorators...)
+	}
+	p.line = n.Line
+	name := n.Get("name").Source()
+	if n.Is("class_definition") {
+		// A Class has no place for decorators, so they are only evaluated.
+		for _, d := range decorators {
+			if hasEffect(d) {
+				out = append(out, d)
+			}
+		}
+		return append(out, p.store(p.name(name), p.class(name, n), nil))
+	}
+	f := &ir.Func{Name: name, Decorators: decorators, Params: p.parameters(n.Get("parameters"))}
+	var body []*ir.Node
+	f.Doc, body = p.scope(n.Get("body"))
+	f.Body = p.node(ir.Block, body...)
+	return append(out, p.store(p.name(name), p.lambda(f), nil))
+}
+
+// scope lowers the body of a function or class.
+func (p *python) scope(n *cst.Node) (doc string, body []*ir.Node) {
+	saved := p.outer
+	p.outer = map[string]bool{}
+	body = p.statement(nil, n)
+	p.outer = saved
+	if len(body) > 0 && body[0].Op == ir.Text {
+		return body[0].Text, body[1:]
+	}
+	return "", body
+}
+
+func (p *python) class(name string, n *cst.Node) *ir.Node {
+	bases := p.node(ir.List)
+	for part := range n.Get("superclasses").Parts() {
+		if !part.Is("keyword_argument") {
+			bases.Kids = append(bases.Kids, p.expression(part))
+		}
+	}
+	class := p.with(ir.Class, name, bases)
+	doc, body := p.scope(n.Get("body"))
+	if doc != "" {
+		text := on(n.Get("body").Line, p.with(ir.Text, doc))
+		class.Kids = append(class.Kids, on(text.Line, p.with(ir.Member, "__doc__", text, nil)))
+	}
+	var rest []*ir.Node
+	for _, s := range body {
+		if s.Op == ir.Declare && s.Kids[0].Op == ir.Name {
+			class.Kids = append(class.Kids, on(s.Line, p.with(ir.Member, s.Kids[0].Text, s.Kids[1], s.Kids[2])))
+		} else if len(s.Kids) > 0 {
+			rest = append(rest, s)
+		}
+	}
+	if rest != nil {
+		class.Kids = append(class.Kids, p.initialiser(rest))
+	}
+	return class
+}
+
+func (p *python) parameters(n *cst.Node) []ir.Param {
+	var params []ir.Param
+	for part := range n.Parts() {
+		target := part
+		switch part.Kind {
+		case "keyword_separator", "positional_separator", "ERROR":
+			continue
+		case "typed_parameter", "default_parameter", "typed_default_parameter":
+			target = part.First()
+		}
+		param := ir.Param{Type: p.annotation(part.Get("type")), Default: p.optional(part.Get("value"))}
+		if target.Is("list_splat_pattern") {
+			param.Rest, target = "*", target.First()
+		} else if target.Is("dictionary_splat_pattern") {
+			param.Rest, target = "**", target.First()
+		}
+		param.Target = p.target(p.expression(target))
+		params = append(params, param)
+	}
+	return params
+}
+
+func (p *python) conditional(n *cst.Node) *ir.Node {
+	branch := func(n *cst.Node) arm {
+		return arm{line: n.Line, test: p.expression(n.Get("condition")), body: p.block(n.Get("consequence"))}
+	}
+	arms := []arm{branch(n)}
+	var otherwise *ir.Node
+	for part := range n.Parts() {
+		if part.Is("elif_clause") {
+			arms = append(arms, branch(part))
+		} else if part.Is("else_clause") {
+			otherwise = p.block(part)
+		}
+	}
+	return p.chain(arms, otherwise)
+}
+
+func (p *python) repetition(out []*ir.Node, n *cst.Node) []*ir.Node {
+	if n.Is("for_statement") {
+		target := p.target(p.expression(n.Get("left")))
+		out = append(out, p.node(ir.Loop, target, p.expression(n.Get("right")), p.block(n.Get("body"))))
+	} else {
+		out = append(out, p.loop(p.statement(p.while(p.expression(n.Get("condition"))), n.Get("body"))))
+	}
+	if otherwise := n.Get("alternative"); otherwise != nil {
+		// A break skips it.
+		out = append(out, p.when(p.node(ir.Other), p.statement(nil, otherwise)...))
+	}
+	return out
+}
+
+func (p *python) try(n *cst.Node) *ir.Node {
+	body := p.block(n.Get("body"))
+	try := p.node(ir.Try, body, nil)
+	for part := range n.Parts() {
+		switch part.Kind {
+		case "else_clause":
+			body.Kids = p.statement(body.Kids, part)
+		case "finally_clause":
+			try.Kids[1] = p.block(part)
+		case "except_clause", "except_group_clause":
+			var handler []*ir.Node
+			if caught := part.First(); caught.Is("as_pattern") {
+				handler = append(handler, on(part.Line, p.store(p.expression(caught.Last()), p.node(ir.Other), nil)))
+			}
+			try.Kids = append(try.Kids, on(part.Line, p.node(ir.Block, p.statement(handler, part.Find("block"))...)))
+		}
+	}
+	return try
+}
+
+func (p *python) withItem(out []*ir.Node, n *cst.Node) []*ir.Node {
+	if n.Is("tuple") {
+		return append(out, p.expressions(n)...)
+	}
+	return append(out, p.expression(n))
+}

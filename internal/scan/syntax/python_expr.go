@@ -1,0 +1,316 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+
+	"stockade.example/stockade/internal/scan/ir"
+	"stockade.example/stockade/internal/scan/syntax/cst"
+)
+
+func (p *python) optional(n *cst.Node) *ir.Node {
+	if n == nil {
+		return nil
+	}
+	return p.expression(n)
+}
+
+func (p *python) expressions(n *cst.Node) []*ir.Node {
+	var out []*ir.Node
+	for part := range n.Parts() {
+		out = append(out, p.expression(part))
+	}
+	return out
+}
+
+// tuple is the value of expressions that commas separate.
+func (p *python) tuple(values []*ir.Node) *ir.Node {
+	if len(values) == 1 {
+		return values[0]
+	}
+	return p.node(ir.List, values...)
+}
+
+func (p *python) expression(n *cst.Node) *ir.Node {
+	if n == nil {
+		return p.node(ir.Other)
+	}
+	outer, ok := p.enter(n.Line)
+	if !ok {
+		return p.node(ir.Other)
+	}
+	defer p.leave(outer)
+	switch n.Kind {
+	case "identifier":
+		return p.name(n.Text)
+	case "integer", "float":
+		return p.with(ir.Number, n.Text)
+	case "true":
+		return p.node(ir.True)
+	case "false":
+		return p.node(ir.False)
+	case "none":
+		return p.node(ir.Null)
+	case "string":
+		return p.literal(n)
+	case "concatenated_string":
+		return p.concat(p.expressions(n)...)
+	case "parenthesized_expression", "parenthesized_list_splat", "await", "type":
+		return p.expression(n.First())
+	case "as_pattern_target":
+		if len(n.Kids) == 0 {
+			return p.name(n.Text)
+		}
+		return p.expression(n.First())
+	case "dotted_name":
+		return p.dotted(moduleName(n))
+	case "attribute", "member_type":
+		if name := n.Last(); name != nil {
+			return on(name.Line, p.with(ir.Field, name.Text, p.expression(n.First())))
+		}
+	case "subscript":
+		return p.subscript(n)
+	case "generic_type", "union_type":
+		return p.annotation(n)
+	case "call":
+		callee, arguments := p.expression(n.Get("function")), n.Get("arguments")
+		if arguments.Is("generator_expression") {
+			return p.call(callee, p.expression(arguments))
+		}
+		return p.call(callee, p.expressions(arguments)...)
+	case "keyword_argument":
+		return p.pair(p.with(ir.Text, n.Get("name").Source()), p.expression(n.Get("value")))
+	case "list_splat", "list_splat_pattern":
+		return p.node(ir.Spread, p.expression(n.First()))
+	case "dictionary_splat":
+		return p.with(ir.Spread, "**", p.expression(n.First()))
+	case "tuple_pattern":
+		if !strings.Contains(n.Text, ",") {
+			return p.tuple(p.expressions(n))
+		}
+		fallthrough
+	case "list", "tuple", "set", "expression_list", "pattern_list", "list_pattern":
+		return p.node(ir.List, p.expressions(n)...)
+	case "dictionary":
+		return p.dictionary(n)
+	case "list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression":
+		return p.comprehension(n)
+	case "binary_operator", "boolean_operator":
+		return p.infix(n, p.expression)
+	case "comparison_operator":
+		return p.comparison(n)
+	case "not_operator":
+		return p.node(ir.Not, p.expression(n.First()))
+	case "unary_operator":
+		return p.sign(n.Get("operator").Source(), p.expression(n.First()))
+	case "conditional_expression":
+		if parts := slices.Collect(n.Parts()); len(parts) == 3 {
+			return p.node(ir.Cond, p.expression(parts[1]), p.expression(parts[0]), p.expression(parts[2]))
+		}
+	case "lambda":
+		params := p.parameters(n.Get("parameters"))
+		return p.lambda(&ir.Func{Params: params, Body: p.node(ir.Block, p.node(ir.Return, p.expression(n.Get("body"))))})
+	case "yield":
+		return p.node(ir.Yield, p.optional(n.First()))
+	case "named_expression":
+		return p.store(p.expression(n.Get("name")), p.expression(n.Get("value")), nil)
+	case "as_pattern":
+		return p.store(p.expression(n.Last()), p.expression(n.First()), nil)
+	case "assignment":
+		return p.store(p.expression(n.Get("left")), p.optional(n.Get("right")), p.annotation(n.Get("type")))
+	case "augmented_assignment":
+		target := p.expression(n.Get("left"))
+		return p.store(target, p.updated(target, n.Get("operator").Source(), p.expression(n.Get("right"))), nil)
+	}
+	return p.node(ir.Other, p.expressions(n)...)
+}
+
+// infix lowers a binary operator of either tree-sitter grammar, walking down a long chain without recursion.
+func (b *builder) infix(n *cst.Node, lower func(*cst.Node) *ir.Node) *ir.Node {
+	operator := n.Get("operator").Source()
+	parts := []*cst.Node{n.Get("right")}
+	left := n.Get("left")
+	for chains(operator) && left.Is(n.Kind) && left.Get("operator").Source() == operator {
+		parts, left = append(parts, left.Get("right")), left.Get("left")
+	}
+	operands := []*ir.Node{lower(left)}
+	for _, part := range slices.Backward(parts) {
+		operands = append(operands, lower(part))
+	}
+	return b.operate(operator, operands...)
+}
+
+func (p *python) comparison(n *cst.Node) *ir.Node {
+	var tests []*ir.Node
+	var left *ir.Node
+	var words []string
+	for _, kid := range n.Kids {
+		if !kid.Named {
+			if !slices.Contains(words, kid.Kind) {
+				words = append(words, kid.Kind)
+			}
+			continue
+		}
+		right := p.expression(kid)
+		if tests != nil {
+			left = p.again(left)
+		}
+		if left != nil {
+			tests = append(tests, p.operate(strings.Join(words, " "), left, right))
+		}
+		left, words = right, words[:0]
+	}
+	if tests == nil {
+		return p.node(ir.Other)
+	}
+	return p.join(ir.And, tests)
+}
+
+func (p *python) subscript(n *cst.Node) *ir.Node {
+	object := p.expression(n.Get("value"))
+	var keys []*ir.Node
+	for part := range n.Parts() {
+		if part.Is("slice") && part == n.Last() && keys == nil {
+			return p.node(ir.Slice, append([]*ir.Node{object}, p.expressions(part)...)...)
+		}
+		if part.Role != "value" {
+			keys = append(keys, p.expression(part))
+		}
+	}
+	return p.index(object, p.tuple(keys))
+}
+
+func (p *python) dictionary(n *cst.Node) *ir.Node {
+	record := p.node(ir.Record)
+	for part := range n.Parts() {
+		if part.Is("pair") {
+			record.Kids = append(record.Kids, p.pair(p.expression(part.Get("key")), p.expression(part.Get("value"))))
+		} else if part.Is("dictionary_splat") {
+			record.Kids = append(record.Kids, p.expression(part))
+		}
+	}
+	return record
+}
+
+func (p *python) comprehension(n *cst.Node) *ir.Node {
+	var inner *ir.Node
+	if body := n.Get("body"); body.Is("pair") {
+		inner = p.node(ir.Yield, p.node(ir.List, p.expressions(body)...))
+	} else {
+		inner = p.node(ir.Yield, p.expression(body))
+	}
+	for i, clause := range slices.Backward(n.Kids) {
+		switch {
+		case i > MaxDepth:
+			p.lose(int(clause.Line))
+		case clause.Is("if_clause"):
+			inner = p.when(p.expression(clause.First()), inner)
+		case clause.Is("for_in_clause"):
+			target := p.target(p.expression(clause.Get("left")))
+			inner = p.node(ir.Loop, target, p.expression(clause.Last()), p.node(ir.Block, inner))
+		}
+	}
+	return p.node(ir.Collect, inner)
+}
+
+// dotted makes a Name and its Fields.
+func (p *python) dotted(text string) *ir.Node {
+	names := strings.SplitN(text, ".", MaxDepth)
+	n := p.name(names[0])
+	for _, name := range names[1:] {
+		n = p.with(ir.Field, name, n)
+	}
+	return n
+}
+
+// annotation lowers a type, or nil. Unlike in an expression, a string is a name and never makes a Field.
+func (p *python) annotation(n *cst.Node) *ir.Node {
+	if n == nil {
+		return nil
+	}
+	outer, ok := p.enter(n.Line)
+	if !ok {
+		return p.node(ir.Other)
+	}
+	defer p.leave(outer)
+	switch {
+	case n.First() == nil:
+	case n.Is("type") || n.Is("parenthesized_expression"):
+		return p.annotation(n.First())
+	case n.Is("string"):
+		if text := p.literal(n); text.Op == ir.Text {
+			return p.dotted(strings.TrimSpace(text.Text))
+		}
+	case (n.Is("union_type") || n.Get("operator").Is("|")) && n.First() != n.Last():
+		return p.with(ir.Binary, "|", p.annotation(n.First()), p.annotation(n.Last()))
+	case n.Is("generic_type"):
+		return p.generic(p.expression(n.First()), slices.Collect(n.Find("type_parameter").Parts()))
+	case n.Is("subscript"):
+		return p.generic(p.expression(n.First()), slices.Collect(n.Parts())[1:])
+	}
+	if n.Is("generic_type") || n.Is("union_type") {
+		return p.node(ir.Other)
+	}
+	return p.expression(n)
+}
+
+func (p *python) generic(base *ir.Node, parts []*cst.Node) *ir.Node {
+	var arguments []*ir.Node
+	for i, part := range parts {
+		if base.Text == "Literal" || base.Text == "Annotated" && i > 0 {
+			arguments = append(arguments, p.expression(part))
+		} else {
+			arguments = append(arguments, p.annotation(part))
+		}
+	}
+	return p.node(ir.Index, base, p.tuple(arguments))
+}
+
+// literal lowers a string of any kind.
+func (p *python) literal(n *cst.Node) *ir.Node {
+	opening := n.Find("string_start").Source()
+	prefix := strings.TrimRight(opening, "\"'`")
+	quote := opening[len(prefix):]
+	raw, formatted := strings.ContainsAny(prefix, "rR"), strings.ContainsAny(prefix, "fF")
+	return p.template(n, opening, quote, "interpolation", p.interpolation, func(text string) string {
+		if formatted {
+			text = strings.ReplaceAll(strings.ReplaceAll(text, "{{", "{"), "}}", "}")
+		}
+		if raw {
+			return text
+		}
+		return unescape(text, ir.Python)
+	})
+}
+
+// template joins the kids of the kind hole with the decoded text around them.
+func (b *builder) template(n *cst.Node, opening, closing, hole string, lower func(*cst.Node) *ir.Node, decode func(string) string) *ir.Node {
+	var parts []*ir.Node
+	line, done := n.Line, min(len(opening), len(n.Text))
+	add := func(text string) {
+		if text != "" {
+			parts = append(parts, on(line, b.with(ir.Text, decode(strings.ReplaceAll(text, "\r\n", "\n")))))
+		}
+	}
+	for _, kid := range n.Kids {
+		if start := int(kid.Start - n.Start); kid.Is(hole) && start >= done && start+len(kid.Text) <= len(n.Text) {
+			add(n.Text[done:start])
+			parts = append(parts, lower(kid))
+			line, done = kid.Line, start+len(kid.Text)
+		}
+	}
+	add(strings.TrimSuffix(n.Text[done:], closing))
+	return b.concat(parts...)
+}
+
+func (p *python) interpolation(n *cst.Node) *ir.Node {
+	value := p.expression(n.First())
+	format := n.Find("format_specifier")
+	if spec := format.Source(); spec != "" && strings.Contains("bdeEfFgGnoxX%", spec[len(spec)-1:]) {
+		return p.node(ir.Other, value) // only a number can be formatted so
+	}
+	if conversion := n.Find("type_conversion").Source(); conversion == "!r" || conversion == "!a" {
+		return on(n.Line, p.call(p.name("repr"), value))
+	}
+	return value
+}
