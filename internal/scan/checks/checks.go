@@ -29,6 +29,27 @@ type Project struct {
 func Run(in Project) []finding.Finding {
 	p := index(in)
 	p.checkTools()
+	p.checkTexts()
+	p.checkPreviews()
+	p.checkChanges()
+	p.checkSchemas()
+	p.checkServerNames()
+	p.checkHooks()
+	p.checkFetchedCode()
+	p.checkSecrets()
+	p.checkLeaks()
+	p.checkTLS()
+	p.checkCleartext()
+
+	deps, door := p.dependencies(), p.entrance()
+	p.checkDependencies(deps)
+	p.checkConfiguration()
+	p.checkListeners(door, deps)
+	p.checkOrigins(door)
+	p.checkFallbacks(door)
+	p.checkSharing(door)
+	p.checkSessions(door)
+	p.checkBodies()
 	return p.sorted()
 }
 

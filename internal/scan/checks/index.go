@@ -39,6 +39,26 @@ type file struct {
 	project   *project
 	top       *function
 	functions map[*ir.Func]*function
+	lower     string // its text in lower case, once asked for
+	holds     map[string]bool
+}
+
+// mentions reports whether a file's text, in lower case, holds one of the parts.
+func (f *file) mentions(parts ...string) bool {
+	if f.lower == "" {
+		f.lower = strings.ToLower(string(f.project.Texts[f.Path]))
+	}
+	return slices.ContainsFunc(parts, func(part string) bool {
+		if _, ok := f.holds[part]; !ok {
+			f.holds[part] = strings.Contains(f.lower, part)
+		}
+		return f.holds[part]
+	})
+}
+
+// names reports whether any code reads one of the names.
+func (p *project) names(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return p.uses[name] > 0 })
 }
 
 // A function is a scope: a function, or a file's top level.
@@ -51,6 +71,8 @@ type function struct {
 	body    *node
 	bound   map[string][]*node // the values of its variables
 	returns []*node
+	// registered says that it is given by name as a handler.
+	registered bool
 }
 
 func index(in Project) *project {
@@ -63,7 +85,7 @@ func index(in Project) *project {
 		if code == nil || code.Body == nil || isTest(code.Path) {
 			continue
 		}
-		f := &file{File: code, project: p, functions: map[*ir.Func]*function{}}
+		f := &file{File: code, project: p, functions: map[*ir.Func]*function{}, holds: map[string]bool{}}
 		f.top = &function{Func: &ir.Func{}, file: f}
 		f.top.body = &node{Node: code.Body, fn: f.top}
 		p.files = append(p.files, f)
@@ -75,6 +97,7 @@ func index(in Project) *project {
 			p.bind(s.kid(0), s.kid(1), false)
 		}
 	}
+	p.noteRegistered()
 	return p
 }
 

@@ -76,11 +76,12 @@ func (p *project) checkPackageName(what, name string, at place) {
 		p.report(imitatedName, finding.High, at, "the %s %+q is made to look like %s", what, name, quote(unwrap.Fold(name)))
 		return
 	}
+	look := pin.Skeleton(name)
 	name = strings.ToLower(name)
 	for known := range strings.FieldsSeq(knownPackages) {
 		scope, _, scoped := strings.Cut(known, "/")
 		own, _, _ := strings.Cut(name, "/")
-		lookalike := pin.Plain(name) != pin.Plain(known) && pin.Skeleton(name) == pin.Skeleton(known)
+		lookalike := pin.Plain(name) != pin.Plain(known) && look == pin.Skeleton(known)
 		if lookalike || misspelt(name, known) || scoped && own != scope && (pin.Plain(own) == pin.Plain(scope) || misspelt(own, scope)) {
 			p.report(imitatedName, finding.High, at, "the %s %s is one slip from %s", what, quote(name), quote(known))
 			return
@@ -109,4 +110,19 @@ func misspelt(name, known string) bool {
 		return i+1 < len(a) && a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:]
 	}
 	return a[i+1:] == b[i:] && (a[i] == a[i-1] || i < len(b) && a[i] != 's')
+}
+
+func (p *project) checkServerNames() {
+	for _, call := range p.calls {
+		if !is(call.key(), "fastmcp", "mcpserver", "server", "newmcpserver", "implementation") {
+			continue
+		}
+		name := call.option("name")
+		if !name.exists() {
+			name = call.arg(0)
+		}
+		if text := name.text(); !strings.Contains(text, unknown) {
+			p.checkPackageName("server name", text, call.place())
+		}
+	}
 }
