@@ -19,7 +19,16 @@ var (
 // argumentRead returns the name of the tool's argument that n takes from the raw arguments, or "".
 func argumentRead(n *node) string {
 	raw := func(from *node) bool {
-		return from.search((*node).contents, isToolArguments) != nil && from.Op != ir.Record
+		// An argument is read from the arguments themselves, under any name or default, and not from what holds them.
+		return from.search(func(m *node) []*node {
+			switch m.Op {
+			case ir.Name:
+				return m.variable()
+			case ir.Or:
+				return m.from(0)
+			}
+			return nil
+		}, isToolArguments) != nil
 	}
 	switch {
 	case n.Op == ir.Field && !(n.parent().Op == ir.Call && n.parent().Kids[0] == n.Node) && !is(n.Text, "arguments", "name", "length", "_meta") && raw(n.kid(0)):
@@ -33,13 +42,16 @@ func argumentRead(n *node) string {
 
 // checkSchemas finds an argument that the code obeys and that nothing in the project declares.
 func (p *project) checkSchemas() {
+	if !p.declaresSchemas() {
+		return
+	}
 	reads := map[string][]*node{}
 	for _, n := range slices.Concat(p.fields, p.calls) {
 		if name := argumentRead(n); name != "" {
 			reads[pin.Plain(name)] = append(reads[pin.Plain(name)], n)
 		}
 	}
-	if len(reads) == 0 || !p.declaresSchemas() {
+	if len(reads) == 0 {
 		return
 	}
 	for _, s := range p.settings {

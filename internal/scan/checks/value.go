@@ -93,6 +93,7 @@ func (n *node) passed() (values []*node) {
 }
 
 // sources takes one step back from a variable, a field or a call, to the expressions that give its value.
+// The slice is the caller's to change.
 func (n *node) sources() []*node {
 	p := n.fn.file.project
 	switch n.Op {
@@ -112,14 +113,14 @@ func (n *node) sources() []*node {
 			return slices.Concat([]*node{v}, few(p.members[n.key()]))
 		}
 		if imported(base.Node) {
-			return few(p.globals[n.Text])
+			return slices.Clone(few(p.globals[n.Text]))
 		}
 		if n.variableRead() == "" {
-			return few(p.members[n.key()])
+			return slices.Clone(few(p.members[n.key()]))
 		}
 	case ir.Call:
 		if f := n.target(); f != nil {
-			return f.returns[:min(len(f.returns), maxSources)]
+			return slices.Clone(f.returns[:min(len(f.returns), maxSources)])
 		}
 	}
 	return nil
