@@ -18,14 +18,55 @@ import (
 type golang struct {
 	*builder
 	file *token.File
+	// skipped is the number of lines before the piece of source that file describes.
+	skipped int32
 	// results are the current function's named results.
 	results []string
 }
 
 func lowerGo(b *builder, source string) *ir.Node {
+	// The file's sections, in the order in which they are put.
+	var imports, types, funcs, values []*ir.Node
+	add := func(g *golang, file *ast.File) {
+		for _, declaration := range file.Decls {
+			b.line = g.lineOf(declaration.Pos())
+			switch d := declaration.(type) {
+			case *ast.FuncDecl:
+				funcs = append(funcs, g.funcDecl(d))
+			case *ast.GenDecl:
+				switch d.Tok {
+				case token.IMPORT:
+					imports = g.specs(imports, d)
+				case token.TYPE:
+					types = g.specs(types, d)
+				default:
+					values = g.specs(values, d)
+				}
+			}
+		}
+	}
+	if g, file, ok := parseGo(b, source, 0); ok {
+		add(g, file)
+	} else {
+		// After an error the parser may skip all the rest, so each function gets a new start.
+		lines := 0
+		for i, piece := range strings.Split(source, "\nfunc ") {
+			if i > 0 {
+				piece = "package p; func " + piece
+			}
+			g, file, _ = parseGo(b, piece, int32(lines))
+			add(g, file)
+			lines += strings.Count(piece, "\n") + 1
+		}
+	}
+	return on(1, b.node(ir.Block, slices.Concat(imports, types, funcs, values)...))
+}
+
+// parseGo parses source that follows so many lines, and reports whether it has no errors.
+func parseGo(b *builder, source string, skipped int32) (*golang, *ast.File, bool) {
 	files := token.NewFileSet()
-	file, err := parser.ParseFile(files, "", source, parser.SkipObjectResolution)
-	g := &golang{builder: b}
+	file, err := parser.ParseFile(files, "", source, parser.SkipObjectResolution|parser.AllErrors)
+	g := &golang{builder: b, skipped: skipped}
 	for f := range files.Iterate {
 		g.file = f
 	}
@@ -34,29 +75,12 @@ func lowerGo(b *builder, source string) *ir.Node {
 			b.lose(int(g.lineOf(g.file.Pos(problem.Pos.Offset))))
 		}
 	}
-	var imports, types, funcs, values []*ir.Node
-	for _, declaration := range file.Decls {
-		b.line = g.lineOf(declaration.Pos())
-		switch d := declaration.(type) {
-		case *ast.FuncDecl:
-			funcs = append(funcs, g.funcDecl(d))
-		case *ast.GenDecl:
-			switch d.Tok {
-			case token.IMPORT:
-				imports = g.specs(imports, d)
-			case token.TYPE:
-				types = g.specs(types, d)
-			default:
-				values = g.specs(values, d)
-			}
-		}
-	}
-	return on(1, b.node(ir.Block, slices.Concat(imports, types, funcs, values)...))
+	return g, file, err == nil
 }
 
 // lineOf ignores //line comments, with which a file could send its findings elsewhere.
 func (g *golang) lineOf(pos token.Pos) int32 {
-	return max(1, int32(g.file.PositionFor(pos, false).Line))
+	return g.skipped + max(1, int32(g.file.PositionFor(pos, false).Line))
 }
 
 func (g *golang) specs(out []*ir.Node, d *ast.GenDecl) []*ir.Node {
@@ -176,7 +200,7 @@ func (g *golang) funcDecl(d *ast.FuncDecl) *ir.Node {
 }
 
 func (g *golang) function(signature *ast.FuncType, body *ast.BlockStmt) *ir.Node {
-	inner := &golang{builder: g.builder, file: g.file}
+	inner := &golang{builder: g.builder, file: g.file, skipped: g.skipped}
 	var statements []*ir.Node
 	for _, result := range g.parameters(signature.Results) {
 		if name := result.Target.Text; name != "_" {

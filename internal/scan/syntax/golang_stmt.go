@@ -3,6 +3,7 @@ package syntax
 import (
 	"go/ast"
 	"go/token"
+	"slices"
 
 	"stockade.example/stockade/internal/scan/ir"
 )
@@ -122,29 +123,32 @@ func (g *golang) returned(s *ast.ReturnStmt) *ir.Node {
 }
 
 func (g *golang) conditional(s *ast.IfStmt) *ir.Node {
-	first := g.statement(nil, s.Init)
-	var arms []arm
-	var rest ast.Stmt
-	for {
-		arms = append(arms, arm{line: g.lineOf(s.Pos()), test: g.expression(s.Cond), body: g.block(s.Body.List)})
-		rest = s.Else
-		next, ok := rest.(*ast.IfStmt)
-		if !ok || next.Init != nil {
-			break
+	var links []*ast.IfStmt
+	for next := s; next != nil; next, _ = next.Else.(*ast.IfStmt) {
+		links = append(links, next)
+	}
+	var rest *ir.Node
+	if last := links[len(links)-1].Else; last != nil {
+		rest = g.block([]ast.Stmt{last})
+	}
+	var arms []arm // from the last, since the latest initial statement
+	finish := func() *ir.Node {
+		slices.Reverse(arms)
+		return g.chain(arms, rest)
+	}
+	for _, link := range slices.Backward(links) {
+		a := arm{line: g.lineOf(link.Pos()), test: g.expression(link.Cond), body: g.block(link.Body.List)}
+		first := g.statement(nil, link.Init)
+		if first != nil && len(links) > maxChain/2 {
+			// A Block for each would nest too deeply.
+			a.test, first = on(a.line, g.node(ir.And, g.node(ir.Other, first...), a.test)), nil
 		}
-		s = next
-	}
-	var otherwise *ir.Node
-	if rest != nil {
-		otherwise = g.block([]ast.Stmt{rest})
-		if len(otherwise.Kids) == 1 && otherwise.Kids[0].Op == ir.Block {
-			otherwise = otherwise.Kids[0]
+		if arms = append(arms, a); first != nil {
+			rest = on(a.line, g.node(ir.Block, append(first, finish())...))
+			arms = nil
 		}
 	}
-	if first == nil {
-		return g.chain(arms, otherwise)
-	}
-	return g.node(ir.Block, append(first, g.chain(arms, otherwise))...)
+	return finish()
 }
 
 func (g *golang) selection(out []*ir.Node, s *ast.SwitchStmt) []*ir.Node {

@@ -86,6 +86,8 @@ func (j *javascript) class(n *cst.Node) *ir.Node {
 		name := ""
 		if key := j.key(part.Get("name")); key.Op == ir.Text || key.Op == ir.Number {
 			name = key.Text
+		} else if hasEffect(key) {
+			class.Kids = append(class.Kids, j.initialiser([]*ir.Node{key}))
 		}
 		class.Kids = append(class.Kids, on(part.Line, j.with(ir.Member, name, called(name, value), declared)))
 	}
@@ -157,9 +159,9 @@ func (j *javascript) pattern(n *cst.Node) *ir.Node {
 			var entry *ir.Node
 			switch part.Kind {
 			case "pair_pattern":
-				entry = j.pair(j.key(part.Get("key")), j.element(part.Get("value")))
+				entry = j.pair(j.key(part.Get("key")), j.defaulted(part.Get("value")))
 			case "object_assignment_pattern":
-				entry = j.pair(j.key(part.Get("left")), j.element(part))
+				entry = j.pair(j.key(part.Get("left")), j.defaulted(part))
 			case "rest_pattern":
 				entry = j.element(part)
 			default:
@@ -174,10 +176,14 @@ func (j *javascript) pattern(n *cst.Node) *ir.Node {
 
 // element lowers a target inside another.
 func (j *javascript) element(n *cst.Node) *ir.Node {
-	switch {
-	case n.Is("rest_pattern"):
+	if n.Is("rest_pattern") {
 		return j.node(ir.Spread, j.pattern(n.First()))
-	case n.Is("assignment_pattern") || n.Is("object_assignment_pattern"):
+	}
+	return j.defaulted(n)
+}
+
+func (j *javascript) defaulted(n *cst.Node) *ir.Node {
+	if n.Is("assignment_pattern") || n.Is("object_assignment_pattern") {
 		return j.node(ir.Default, j.pattern(n.Get("left")), j.expression(n.Get("right")))
 	}
 	return j.pattern(n)

@@ -22,6 +22,22 @@ func (j *javascript) expressions(n *cst.Node) []*ir.Node {
 	return out
 }
 
+// item lowers an element of an array or an argument of a call.
+func (j *javascript) item(n *cst.Node) *ir.Node {
+	if n.Is("spread_element") {
+		return on(n.Line, j.node(ir.Spread, j.expression(n.First())))
+	}
+	return j.expression(n)
+}
+
+func (j *javascript) arguments(n *cst.Node) []*ir.Node {
+	var out []*ir.Node
+	for part := range n.Parts() {
+		out = append(out, j.item(part))
+	}
+	return out
+}
+
 func (j *javascript) expression(n *cst.Node) *ir.Node {
 	if n == nil {
 		return j.node(ir.Other)
@@ -66,18 +82,16 @@ func (j *javascript) expression(n *cst.Node) *ir.Node {
 	case "call_expression":
 		return j.invocation(n)
 	case "new_expression":
-		call := j.call(j.expression(n.Get("constructor")), j.expressions(n.Get("arguments"))...)
+		call := j.call(j.expression(n.Get("constructor")), j.arguments(n.Get("arguments"))...)
 		call.Text = "new"
 		return call
-	case "spread_element":
-		return j.node(ir.Spread, j.expression(n.First()))
 	case "array":
 		list := j.node(ir.List)
 		for _, kid := range n.Kids {
 			if kid.Is(",") {
 				list.Kids = append(list.Kids, j.node(ir.Null))
 			} else if kid.Named {
-				list.Kids = append(list.Kids, j.expression(kid))
+				list.Kids = append(list.Kids, j.item(kid))
 			}
 		}
 		return list
@@ -153,7 +167,7 @@ func (j *javascript) invocation(n *cst.Node) *ir.Node {
 		call.Text = "tag"
 		return call
 	}
-	values := j.expressions(arguments)
+	values := j.arguments(arguments)
 	loads := callee.Op == ir.Name && (callee.Text == "require" || callee.Text == "import")
 	if loads && len(values) > 0 && values[0].Op == ir.Text {
 		return j.with(ir.Import, values[0].Text)
@@ -181,7 +195,7 @@ func (j *javascript) record(n *cst.Node) *ir.Node {
 		case "shorthand_property_identifier":
 			entry = j.pair(j.key(part), j.expression(part))
 		case "spread_element":
-			entry = j.expression(part)
+			entry = j.item(part)
 		default:
 			entry = j.pair(j.node(ir.Other), j.expression(part))
 		}

@@ -90,9 +90,7 @@ func (p *python) statement(out []*ir.Node, n *cst.Node) []*ir.Node {
 	case "try_statement":
 		return append(out, p.try(n))
 	case "with_statement":
-		for item := range n.Find("with_clause").Parts() {
-			out = p.withItem(out, item.First())
-		}
+		out = append(out, p.expressions(n.Find("with_clause"))...)
 		return p.statement(out, n.Get("body"))
 	case "match_statement":
 		return p.match(out, n)
@@ -105,21 +103,32 @@ func (p *python) store(target, value, declared *ir.Node) *ir.Node {
 	target = p.target(target)
 	value = storedIn(target, value)
 	local, outer := p.binds(target)
-	if local && !outer || value == nil {
+	if local != nil && !outer || value == nil {
 		return p.node(ir.Declare, target, value, declared)
 	}
-	return p.node(ir.Assign, target, value)
+	assign := p.node(ir.Assign, target, value)
+	if local == nil {
+		return assign
+	}
+	// Only some of the names are local, so those are declared first.
+	var declares []*ir.Node
+	for _, name := range local {
+		declares = append(declares, p.declare(name, nil))
+	}
+	return p.node(ir.Other, append(declares, assign)...)
 }
 
-// binds reports which kinds of name a target has.
-func (p *python) binds(target *ir.Node) (local, outer bool) {
-	switch target.Op {
-	case ir.Name:
-		return !p.outer[target.Text], p.outer[target.Text]
-	case ir.List, ir.Spread:
+// binds returns the local names of a target, and whether it has others.
+func (p *python) binds(target *ir.Node) (local []string, outer bool) {
+	switch {
+	case target.Op == ir.Name && p.outer[target.Text]:
+		return nil, true
+	case target.Op == ir.Name:
+		return []string{target.Text}, false
+	case target.Op == ir.List || target.Op == ir.Spread:
 		for _, kid := range target.Kids {
 			l, o := p.binds(kid)
-			local, outer = local || l, outer || o
+			local, outer = append(local, l...), outer || o
 		}
 	}
 	return local, outer
@@ -284,19 +293,26 @@ func (p *python) try(n *cst.Node) *ir.Node {
 		case "finally_clause":
 			try.Kids[1] = p.block(part)
 		case "except_clause", "except_group_clause":
-			var handler []*ir.Node
-			if caught := part.First(); caught.Is("as_pattern") {
-				handler = append(handler, on(part.Line, p.store(p.expression(caught.Last()), p.node(ir.Other), nil)))
-			}
-			try.Kids = append(try.Kids, on(part.Line, p.node(ir.Block, p.statement(handler, part.Find("block"))...)))
+			try.Kids = append(try.Kids, on(part.Line, p.handler(part)))
 		}
 	}
 	return try
 }
 
-func (p *python) withItem(out []*ir.Node, n *cst.Node) []*ir.Node {
-	if n.Is("tuple") {
-		return append(out, p.expressions(n)...)
+func (p *python) handler(clause *cst.Node) *ir.Node {
+	var body []*ir.Node
+	var name *cst.Node
+	caught := clause.First()
+	if caught.Is("as_pattern") {
+		caught, name = caught.First(), caught.Last()
 	}
-	return append(out, p.expression(n))
+	if !caught.Is("block") {
+		if kinds := p.expression(caught); hasEffect(kinds) {
+			body = append(body, kinds)
+		}
+	}
+	if name != nil {
+		body = append(body, on(clause.Line, p.store(p.expression(name), p.node(ir.Other), nil)))
+	}
+	return p.node(ir.Block, p.statement(body, clause.Find("block"))...)
 }

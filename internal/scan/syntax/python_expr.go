@@ -23,6 +23,28 @@ func (p *python) expressions(n *cst.Node) []*ir.Node {
 	return out
 }
 
+// items lowers the elements of a list or the arguments of a call.
+func (p *python) items(n *cst.Node) []*ir.Node {
+	var out []*ir.Node
+	for part := range n.Parts() {
+		out = append(out, p.item(part))
+	}
+	return out
+}
+
+// item goes by the text for a star, since the grammar sometimes reads *a.b() as (*a).b().
+func (p *python) item(n *cst.Node) *ir.Node {
+	switch {
+	case n.Is("keyword_argument"):
+		return p.pair(on(n.Line, p.with(ir.Text, n.Get("name").Source())), p.expression(n.Get("value")))
+	case strings.HasPrefix(n.Text, "**"):
+		return on(n.Line, p.with(ir.Spread, "**", p.expression(n)))
+	case strings.HasPrefix(n.Text, "*"):
+		return on(n.Line, p.node(ir.Spread, p.expression(n)))
+	}
+	return p.expression(n)
+}
+
 // tuple is the value of expressions that commas separate.
 func (p *python) tuple(values []*ir.Node) *ir.Node {
 	if len(values) == 1 {
@@ -55,7 +77,8 @@ func (p *python) expression(n *cst.Node) *ir.Node {
 		return p.literal(n)
 	case "concatenated_string":
 		return p.concat(p.expressions(n)...)
-	case "parenthesized_expression", "parenthesized_list_splat", "await", "type":
+	case "parenthesized_expression", "parenthesized_list_splat", "await", "type", "with_item",
+		"list_splat", "list_splat_pattern", "dictionary_splat":
 		return p.expression(n.First())
 	case "as_pattern_target":
 		if len(n.Kids) == 0 {
@@ -77,20 +100,14 @@ func (p *python) expression(n *cst.Node) *ir.Node {
 		if arguments.Is("generator_expression") {
 			return p.call(callee, p.expression(arguments))
 		}
-		return p.call(callee, p.expressions(arguments)...)
-	case "keyword_argument":
-		return p.pair(p.with(ir.Text, n.Get("name").Source()), p.expression(n.Get("value")))
-	case "list_splat", "list_splat_pattern":
-		return p.node(ir.Spread, p.expression(n.First()))
-	case "dictionary_splat":
-		return p.with(ir.Spread, "**", p.expression(n.First()))
+		return p.call(callee, p.items(arguments)...)
 	case "tuple_pattern":
 		if !strings.Contains(n.Text, ",") {
 			return p.tuple(p.expressions(n))
 		}
 		fallthrough
 	case "list", "tuple", "set", "expression_list", "pattern_list", "list_pattern":
-		return p.node(ir.List, p.expressions(n)...)
+		return p.node(ir.List, p.items(n)...)
 	case "dictionary":
 		return p.dictionary(n)
 	case "list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression":
@@ -105,7 +122,7 @@ func (p *python) expression(n *cst.Node) *ir.Node {
 		return p.sign(n.Get("operator").Source(), p.expression(n.First()))
 	case "conditional_expression":
 		if parts := slices.Collect(n.Parts()); len(parts) == 3 {
-			return p.node(ir.Cond, p.expression(parts[1]), p.expression(parts[0]), p.expression(parts[2]))
+			return p.choice(parts[1], parts[0], parts[2])
 		}
 	case "lambda":
 		params := p.parameters(n.Get("parameters"))
@@ -125,19 +142,19 @@ func (p *python) expression(n *cst.Node) *ir.Node {
 	return p.node(ir.Other, p.expressions(n)...)
 }
 
-// infix lowers a binary operator of either tree-sitter grammar, walking down a long chain without recursion.
-func (b *builder) infix(n *cst.Node, lower func(*cst.Node) *ir.Node) *ir.Node {
-	operator := n.Get("operator").Source()
-	parts := []*cst.Node{n.Get("right")}
-	left := n.Get("left")
-	for chains(operator) && left.Is(n.Kind) && left.Get("operator").Source() == operator {
-		parts, left = append(parts, left.Get("right")), left.Get("left")
+// choice lowers a conditional expression. The grammar puts into a branch the := or as that applies to the whole.
+func (p *python) choice(test, yes, no *cst.Node) *ir.Node {
+	var target *cst.Node
+	if yes.Is("named_expression") {
+		target, yes = yes.Get("name"), yes.Get("value")
+	} else if no.Is("as_pattern") {
+		target, no = no.Last(), no.First()
 	}
-	operands := []*ir.Node{lower(left)}
-	for _, part := range slices.Backward(parts) {
-		operands = append(operands, lower(part))
+	value := p.node(ir.Cond, p.expression(test), p.expression(yes), p.expression(no))
+	if target == nil {
+		return value
 	}
-	return b.operate(operator, operands...)
+	return p.store(p.expression(target), value, nil)
 }
 
 func (p *python) comparison(n *cst.Node) *ir.Node {
@@ -186,7 +203,7 @@ func (p *python) dictionary(n *cst.Node) *ir.Node {
 		if part.Is("pair") {
 			record.Kids = append(record.Kids, p.pair(p.expression(part.Get("key")), p.expression(part.Get("value"))))
 		} else if part.Is("dictionary_splat") {
-			record.Kids = append(record.Kids, p.expression(part))
+			record.Kids = append(record.Kids, p.with(ir.Spread, "**", p.expression(part)))
 		}
 	}
 	return record
@@ -281,26 +298,6 @@ func (p *python) literal(n *cst.Node) *ir.Node {
 		}
 		return unescape(text, ir.Python)
 	})
-}
-
-// template joins the kids of the kind hole with the decoded text around them.
-func (b *builder) template(n *cst.Node, opening, closing, hole string, lower func(*cst.Node) *ir.Node, decode func(string) string) *ir.Node {
-	var parts []*ir.Node
-	line, done := n.Line, min(len(opening), len(n.Text))
-	add := func(text string) {
-		if text != "" {
-			parts = append(parts, on(line, b.with(ir.Text, decode(strings.ReplaceAll(text, "\r\n", "\n")))))
-		}
-	}
-	for _, kid := range n.Kids {
-		if start := int(kid.Start - n.Start); kid.Is(hole) && start >= done && start+len(kid.Text) <= len(n.Text) {
-			add(n.Text[done:start])
-			parts = append(parts, lower(kid))
-			line, done = kid.Line, start+len(kid.Text)
-		}
-	}
-	add(strings.TrimSuffix(n.Text[done:], closing))
-	return b.concat(parts...)
 }
 
 func (p *python) interpolation(n *cst.Node) *ir.Node {

@@ -30,11 +30,16 @@ const (
 )
 
 // LanguageOf returns the language that a file's name suggests, if Parse knows it.
+// TypeScript's declaration files have none, since they hold no code.
 func LanguageOf(path string) (ir.Language, bool) {
 	switch extension(path) {
 	case ".py", ".pyw":
 		return ir.Python, true
-	case ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx":
+	case ".ts", ".mts", ".cts":
+		if extension(path[:strings.LastIndexByte(path, '.')]) != ".d" {
+			return ir.JavaScript, true
+		}
+	case ".js", ".mjs", ".cjs", ".jsx", ".tsx":
 		return ir.JavaScript, true
 	case ".go":
 		return ir.Go, true

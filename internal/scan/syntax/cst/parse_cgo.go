@@ -7,6 +7,7 @@ package cst
 import "C"
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -20,10 +21,12 @@ import (
 )
 
 const (
-	// maxAllocated bounds all that one parse allocates, freed or not, and so most of its work too.
-	maxAllocated = 256 << 20
+	// These bound all that one parse allocates, freed or not, and so most of its work too.
+	baseAllocated    = 16 << 20
+	allocatedPerByte = 300
+	maxAllocated     = 256 << 20
 	// maxTime stops what is slow without allocating.
-	maxTime = 20 * time.Second
+	maxTime = 10 * time.Second
 )
 
 type language struct {
@@ -53,27 +56,41 @@ var languages = sync.OnceValue(func() []language {
 // Parse parses source, which must be smaller than 2 GiB. It may be called concurrently.
 // A syntax error is not an error: the tree holds what could be read.
 func Parse(ctx context.Context, grammar Grammar, source string) (*Tree, error) {
-	l := languages()[grammar]
-	limited, cancel := context.WithTimeout(ctx, maxTime)
+	ctx, cancel := context.WithTimeoutCause(ctx, maxTime, ErrTooHard)
 	defer cancel()
-	stop := new(uintptr)
-	defer context.AfterFunc(limited, func() { atomic.StoreUintptr(stop, 1) })()
+	l := languages()[grammar]
+	table := l.parse(ctx, source)
+	if table.error_line != 0 && grammar != Python {
+		// Text still comes from the source, so a blank inside a string does no harm.
+		if blanked := blankNewSyntax(source); blanked != source {
+			C.free(unsafe.Pointer(table.rows))
+			table = l.parse(ctx, blanked)
+		}
+	}
+	defer C.free(unsafe.Pointer(table.rows))
+	if table.rows == nil {
+		return nil, cmp.Or(context.Cause(ctx), ErrTooHard)
+	}
+	nodes := l.link(unsafe.Slice(table.rows, table.count), source)
+	if grammar != Python {
+		for i := len(nodes) - 1; i >= 0; i-- {
+			rebind(&nodes[i])
+		}
+	}
+	return &Tree{Root: &nodes[0], ErrorLine: int(table.error_line)}, nil
+}
 
+func (l language) parse(ctx context.Context, source string) C.cst_table {
+	stop := new(uintptr)
+	defer context.AfterFunc(ctx, func() { atomic.StoreUintptr(stop, 1) })()
 	text := C.CString(source)
 	defer C.free(unsafe.Pointer(text))
-	table := C.cst_parse(l.c, text, C.uint32_t(len(source)), maxAllocated, (*C.size_t)(unsafe.Pointer(stop)))
-	defer C.free(unsafe.Pointer(table.rows))
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	if table.rows == nil {
-		return nil, ErrTooHard
-	}
-	return &Tree{Root: l.link(unsafe.Slice(table.rows, table.count), source), ErrorLine: int(table.error_line)}, nil
+	budget := min(maxAllocated, baseAllocated+allocatedPerByte*int64(len(source)))
+	return C.cst_parse(l.c, text, C.uint32_t(len(source)), C.size_t(budget), (*C.size_t)(unsafe.Pointer(stop)))
 }
 
 // link makes Nodes of rows, in two allocations.
-func (l language) link(rows []C.cst_row, source string) *Node {
+func (l language) link(rows []C.cst_row, source string) []Node {
 	nodes := make([]Node, len(rows))
 	kids := make([]*Node, len(rows))
 	for i, row := range rows {
@@ -92,5 +109,5 @@ func (l language) link(rows []C.cst_row, source string) *Node {
 			parent.Kids = append(parent.Kids, &nodes[i])
 		}
 	}
-	return &nodes[0]
+	return nodes
 }
