@@ -80,7 +80,7 @@ func (j *javascript) class(n *cst.Node) *ir.Node {
 			continue
 		}
 		if value != nil && value.Op == ir.Lambda {
-			value.Func.Decorators = append(decorators, j.decorators(part)...)
+			value.Func.Decorators = slices.Concat(decorators, j.decorators(part))
 		}
 		decorators = nil
 		name := ""

@@ -303,7 +303,7 @@ func (p *python) literal(n *cst.Node) *ir.Node {
 func (p *python) interpolation(n *cst.Node) *ir.Node {
 	value := p.expression(n.First())
 	format := n.Find("format_specifier")
-	if spec := format.Source(); spec != "" && strings.Contains("bdeEfFgGnoxX%", spec[len(spec)-1:]) {
+	if spec := format.Source(); spec != "" && strings.ContainsAny(spec[len(spec)-1:], "bdeEfFgGnoxX%") {
 		return p.node(ir.Other, value) // only a number can be formatted so
 	}
 	if conversion := n.Find("type_conversion").Source(); conversion == "!r" || conversion == "!a" {
