@@ -1,12 +1,108 @@
 // Package taint finds a server's tools, and follows their arguments to the places where they can do harm.
+//
+// It interprets the program over abstract values: first each module, to learn
+// what is registered, then each handler, with its arguments marked. A check in
+// the code adds facts about an argument to the paths on which it passed, and a
+// sink asks whether the facts that hold there are enough.
 package taint
 
-import "stockade.example/stockade/internal/scan/finding"
+import (
+	"context"
+
+	"stockade.example/stockade/internal/scan/finding"
+	"stockade.example/stockade/internal/scan/ir"
+)
 
 // A Result is what Analyse found.
 type Result struct {
 	Tools    []finding.Tool
 	Findings []finding.Finding
-	// Skipped names the handlers that were too large to follow to their end.
+	// Skipped names the code that was too large to follow to its end.
 	Skipped []finding.Skip
+}
+
+// Limits on the work. A step is one node, interpreted once.
+const (
+	maxCallDepth = 40
+	taskSteps    = 4_000_000 // for one module, function or handler
+	stepsPerNode = 60        // for the whole program, on top of one task's
+)
+
+// An interpreter holds one analysis.
+type interpreter struct {
+	ctx context.Context
+	*project
+	*frame // the function being run
+	state
+
+	steps, taskEnd, lastStep int
+	ids                      int
+
+	languages map[ir.Language]*languageRules
+	externals map[string]*value
+	patterns  map[string]*pattern
+	functions map[*ir.Func]*function
+	closures  []*object            // one for each function, in order of definition
+	byName    map[string][]*object // functions and methods, for calls that cannot be resolved
+	memos     map[uint64]*memo
+	stores    int // how often an argument was stored in an object
+
+	arguments *origin // of the handler being run
+	entries   []*entry
+	enlisted  map[entryKey]bool
+	tools     map[string]*tool
+	headers   map[*ir.Node]*origin
+	hits      map[hitKey]*hit
+	skipped   []finding.Skip
+}
+
+// Analyse never runs the code. If ctx ends, it returns what it has.
+func Analyse(ctx context.Context, files []*ir.File) Result {
+	in := &interpreter{
+		ctx: ctx, project: newProject(files), languages: map[ir.Language]*languageRules{},
+		externals: map[string]*value{}, patterns: map[string]*pattern{}, functions: map[*ir.Func]*function{}, byName: map[string][]*object{},
+		memos: map[uint64]*memo{}, enlisted: map[entryKey]bool{}, tools: map[string]*tool{}, headers: map[*ir.Node]*origin{}, hits: map[hitKey]*hit{},
+	}
+	in.lastStep = taskSteps + stepsPerNode*in.nodes
+	for _, m := range in.modules {
+		in.task(m.files[0], "its top level", func() { in.load(m) })
+	}
+	in.sweep()
+	in.runEntries()
+	return Result{Tools: in.listTools(), Findings: in.findings(), Skipped: in.skipped}
+}
+
+// task runs one piece of the program afresh, within its share of steps.
+func (in *interpreter) task(file *ir.File, what string, run func()) {
+	in.frame, in.state = newFrame(nil, &scope{}, file), state{}
+	in.taskEnd = min(in.steps+taskSteps, in.lastStep)
+	run()
+	if n := len(in.skipped); in.steps >= in.taskEnd && (n == 0 || in.skipped[n-1].File != file.Path) {
+		in.skipped = append(in.skipped, finding.Skip{File: file.Path, Reason: "analysed in part: " + what + " is past the limit on work"})
+	}
+}
+
+// spent counts a step, and reports whether the task must end.
+func (in *interpreter) spent() bool {
+	if in.steps >= in.taskEnd {
+		return true
+	}
+	if in.steps++; in.steps%4096 == 0 && in.ctx.Err() != nil {
+		in.taskEnd, in.lastStep = 0, 0
+	}
+	return false
+}
+
+// sweep runs each function that nothing has called, since any of them may register tools.
+func (in *interpreter) sweep() {
+	for i := 0; i < len(in.closures); i++ { // the list grows
+		if c := in.closures[i]; !c.function.ran && !c.function.registered {
+			in.task(c.file, c.function.title(), func() { in.invoke(in.withSampleReceiver(c), &call{node: c.function.node}) })
+		}
+	}
+}
+
+func (in *interpreter) nextID() int {
+	in.ids++
+	return in.ids
 }

@@ -1,0 +1,326 @@
+package taint
+
+import (
+	"cmp"
+	"hash/maphash"
+	"slices"
+	"strings"
+
+	"stockade.example/stockade/internal/scan/ir"
+)
+
+// A function is one piece of code, however many closures are made of it.
+type function struct {
+	*ir.Func
+	id    int
+	node  *ir.Node
+	first *object // closure
+
+	ran, registered bool
+	reached         bool // with an argument in hand
+	running         int
+	cleanSteps      int // spent on calls with no argument in them
+	static          bool
+	property        bool
+}
+
+// A memo is the outcome of a call, to be used again.
+type memo struct {
+	result  *value
+	learned facts
+	throws  bool
+	effects effects
+}
+
+// maxCleanSteps is how long a function's constant arguments are told apart.
+const maxCleanSteps = 30_000
+
+func (f *function) title() string { return cmp.Or(f.Name, "a function") }
+
+func (f *function) isAbstract() bool {
+	return !slices.ContainsFunc(f.Body.Kids, func(n *ir.Node) bool {
+		return n.Op != ir.Throw && n.Op != ir.Text && (n.Op != ir.Other && n.Op != ir.Block || len(n.Kids) > 0)
+	})
+}
+
+// define makes a closure. Decorators are applied only for what they register.
+func (in *interpreter) define(n *ir.Node, owner *object) *value {
+	o := in.newObject(functionObject)
+	o.function, o.scope, o.file, o.owner = in.functions[n.Func], in.closureScope(), in.file, owner
+	if o.function == nil {
+		o.function = &function{Func: n.Func, id: in.nextID(), node: n, first: o}
+		in.functions[n.Func], in.closures = o.function, append(in.closures, o)
+		if n.Func.Name != "" && (owner != nil || in.callee == nil) {
+			in.name(n.Func.Name, o)
+		}
+		in.registerByType(o)
+	}
+	v := objectValue(o)
+	for _, d := range slices.Backward(n.Func.Decorators) {
+		in.decorate(d, v)
+	}
+	return v
+}
+
+// closureScope gives a closure that is made in a loop that turn's variables.
+func (in *interpreter) closureScope() *scope {
+	i := slices.IndexFunc(in.loops, func(l *loop) bool { return l.unrolled })
+	if i < 0 {
+		return in.scope
+	}
+	return &scope{id: in.nextID(), vars: in.leave(in.loops[i].mark).vars, parent: in.scope, module: in.scope.module, live: true}
+}
+
+func (in *interpreter) name(name string, f *object) {
+	named := in.byName[name]
+	if len(named) <= maxGuesses && !slices.ContainsFunc(named, func(o *object) bool { return o.function == f.function }) {
+		in.byName[name] = append(named, f)
+	}
+}
+
+func (in *interpreter) invoke(o *object, c *call) *value {
+	f := o.function
+	if o.pending != nil {
+		c = &call{node: c.node, name: c.name, args: slices.Concat(o.pending.args, c.args), keywords: cmp.Or(c.keywords, o.pending.keywords)}
+	}
+	if f.running > 0 && f.Name != "" || f.running > 2 || in.depth >= maxCallDepth || in.spent() {
+		passed := &value{}
+		for _, arg := range c.all() {
+			passed.flows = joinFlows(passed.flows, arg.deepFlows())
+		}
+		return passed.changed(func(f *flow) { f.view |= indirect })
+	}
+	tainted := c.isTainted() || o.self != nil && o.self.isTainted()
+	if !tainted && f.cleanSteps > maxCleanSteps && !slices.ContainsFunc(c.args, holdsFunction) {
+		c = &call{node: c.node}
+	}
+	outer := in.tool
+	if o.tool != nil && tainted {
+		in.state = in.enterHandler(in.state, o.tool)
+	}
+	key := in.memoKey(o, c, tainted)
+	m := in.memos[key]
+	if m == nil {
+		steps, stores := in.steps, in.stores
+		m = in.run(o, c)
+		if !tainted {
+			f.cleanSteps += in.steps - steps
+		}
+		if !o.scope.live && stores == in.stores && in.steps < in.taskEnd {
+			in.memos[key] = m
+		}
+	}
+	f.reached = f.reached || tainted
+	if o.tool != nil {
+		o.tool.noteEffects(m.effects)
+	}
+	if o.tool == nil || outer != nil {
+		in.noteEffects(m.effects)
+	}
+	in.facts, in.tool = in.facts.union(m.learned), outer
+	in.ended = m.throws && o.owner == nil && in.callee != nil
+	return in.unshared(m.result)
+}
+
+func holdsFunction(v *value) bool {
+	return v.find(func(o *object) bool {
+		return o.kind == functionObject || o.kind == recordObject && slices.ContainsFunc(o.members(), func(m *value) bool { return m.find(is(functionObject)) != nil })
+	}) != nil
+}
+
+// unshared copies a remembered list or record, to which each caller may add its own.
+func (in *interpreter) unshared(v *value) *value {
+	if len(v.objects) != 1 || v.objects[0].kind != listObject && v.objects[0].kind != recordObject || len(v.objects[0].keys) > 32 {
+		return v
+	}
+	o, c := in.newObject(v.objects[0].kind), *v
+	o.items, o.isTuple, o.tainted = v.objects[0].items, v.objects[0].isTuple, v.objects[0].tainted
+	in.copyInto(o, v)
+	c.objects = []*object{o}
+	return &c
+}
+
+func (in *interpreter) run(o *object, c *call) *memo {
+	f, caller, from := o.function, in.frame, in.state
+	c = in.handOver(c, f)
+	s := &scope{id: in.nextID(), vars: map[string]*value{}, parent: o.scope, module: o.scope.module, live: true}
+	in.frame = newFrame(o, s, o.file)
+	in.depth, f.ran = caller.depth+1, true
+	f.running++
+	in.bindParams(o, c)
+	in.exec(f.Body)
+	in.give(nullValue)
+	m := &memo{result: in.result(), throws: len(in.returns) == 0 && in.steps < in.taskEnd, effects: in.effects}
+	for _, k := range commonFacts(in.returns) {
+		if !from.facts.about(k.origin).has(k.fact) {
+			m.learned = append(m.learned, k)
+		}
+	}
+	f.running--
+	s.live, in.frame, in.state = false, caller, from
+	return m
+}
+
+// handOver adds the call to each argument's trail.
+func (in *interpreter) handOver(c *call, f *function) *call {
+	if f.Name == "" || in.callee == nil || !c.isTainted() {
+		return c
+	}
+	handed := *c
+	handed.args = slices.Clone(c.args)
+	for i, arg := range c.args {
+		handed.args[i] = in.traced(arg, c.node, "passed to "+f.Name)
+	}
+	return &handed
+}
+
+func (in *interpreter) traced(v *value, n *ir.Node, note string) *value {
+	return v.changed(func(f *flow) {
+		if step := in.step(n, note); f.trail.Line != step.Line || f.trail.File != step.File {
+			f.trail = &trail{step, f.trail}
+		}
+	})
+}
+
+// params are those that a caller supplies.
+func (o *object) params() []ir.Param {
+	f := o.function
+	if len(f.Params) > 0 && (f.Receiver != "" || o.file.Language == ir.Python && o.owner != nil && !f.static) {
+		return f.Params[1:]
+	}
+	return f.Params
+}
+
+func (in *interpreter) bindParams(o *object, c *call) {
+	params, self := o.params(), cmp.Or(o.self, unknown)
+	if len(params) < len(o.function.Params) {
+		in.bind(o.function.Params[0].Target, self, in.declare)
+	} else if o.file.Language == ir.JavaScript && (!o.function.Arrow || o.owner != nil) {
+		in.declare("this", self)
+	}
+	for i, p := range params {
+		var v *value
+		switch {
+		case p.Rest == "*":
+			v = in.newList(c.args[min(i, len(c.args)):]...)
+		case p.Rest == "**":
+			v = cmp.Or(c.keywords, unknown)
+		case i < len(c.args) && !slices.ContainsFunc(params[:i], func(p ir.Param) bool { return p.Rest != "" }):
+			v = c.args[i]
+		case c.keyword(p.Target.Text) != nil:
+			v = c.keyword(p.Target.Text)
+		case c.keywords != nil && len(c.keywords.flows) > 0:
+			v = in.untrustedField(c.keywords, p.Target.Text)
+		case p.Default != nil && (len(c.args) > 0 || c.keywords != nil || p.Default.Op > ir.Null):
+			v = in.eval(p.Default)
+		default:
+			v = unknown
+		}
+		if p.Type != nil && v.isEmpty() && v.marks == 0 {
+			v = in.sampleOf(in.eval(p.Type))
+		}
+		in.bind(p.Target, v, in.declare)
+	}
+}
+
+// result blends the function's returns. Tuples and records are blended member by
+// member, so that checking an error or a "valid" field shows what the function checked.
+func (in *interpreter) result() *value {
+	alternatives := make([]alternative, len(in.returns))
+	var shapes []*object
+	for i, r := range in.returns {
+		alternatives[i] = alternative{r.result, r.facts}
+		if r.bySettings {
+			alternatives[i].facts = r.facts.union(commonFacts(in.returns))
+		}
+		if o := r.result.find(func(o *object) bool { return o.kind == listObject || o.kind == recordObject }); o != nil && len(r.result.objects) == 1 {
+			shapes = append(shapes, o)
+		}
+	}
+	in.creditSettings(alternatives)
+	whole := blend(alternatives)
+	if len(shapes) < 2 || slices.ContainsFunc(shapes, func(o *object) bool {
+		return o.kind != shapes[0].kind || len(o.items) != len(shapes[0].items) || len(o.keys) > 16
+	}) {
+		return whole
+	}
+	merged, c := in.newObject(shapes[0].kind), *whole
+	merged.isTuple = shapes[0].isTuple
+	column := func(pick func(*object) *value) *value {
+		var cells []alternative
+		for _, a := range alternatives {
+			if len(a.objects) == 1 && slices.Contains(shapes, a.objects[0]) {
+				cells = append(cells, alternative{cmp.Or(pick(a.objects[0]), nullValue), a.facts})
+			}
+		}
+		return blend(cells)
+	}
+	for i := range shapes[0].items {
+		merged.items = append(merged.items, column(func(o *object) *value { return o.items[i] }))
+		merged.tainted = merged.tainted || merged.items[i].isTainted()
+	}
+	for _, shape := range shapes {
+		for _, key := range shape.keys {
+			if merged.fields[key] == nil {
+				merged.put(key, column(func(o *object) *value { return o.fields[key] }))
+			}
+		}
+	}
+	c.objects = append(slices.DeleteFunc(slices.Clone(c.objects), func(o *object) bool { return slices.Contains(shapes, o) }), merged)
+	return &c
+}
+
+// creditSettings gives "if (!roots) return true" the facts of the checks that it skips.
+func (in *interpreter) creditSettings(alternatives []alternative) {
+	for i, r := range in.returns {
+		if !r.bySettings || len(r.result.flows) > 0 {
+			continue
+		}
+		t := r.result.truth
+		var later []alternative
+		for j, other := range in.returns {
+			if !other.bySettings {
+				later = append(later, alternatives[j])
+			}
+		}
+		if t != either && len(later) > 0 {
+			alternatives[i].facts = alternatives[i].facts.union(blend(later).shows(t))
+		}
+	}
+}
+
+var memoSeed = maphash.MakeSeed()
+
+func (in *interpreter) memoKey(o *object, c *call, tainted bool) uint64 {
+	var h maphash.Hash
+	h.SetSeed(memoSeed)
+	maphash.WriteComparable(&h, [2]int{o.function.id, o.scope.id})
+	if tainted {
+		maphash.WriteComparable(&h, in.tool)
+	}
+	for _, v := range append([]*value{cmp.Or(o.self, unknown), cmp.Or(c.keywords, unknown)}, c.args...) {
+		in.hash(&h, v, 2)
+	}
+	return h.Sum64()
+}
+
+func (in *interpreter) hash(h *maphash.Hash, v *value, depth int) {
+	maphash.WriteComparable(h, [4]int{len(v.flows), len(v.objects), int(v.truth), int(v.marks)})
+	maphash.WriteComparable(h, v.when)
+	_, _ = h.WriteString(v.text) // it cannot fail
+	for _, f := range v.flows {
+		maphash.WriteComparable(h, [4]int{f.origin.id, int(in.safety(f)), int(f.view), int(f.quote)})
+	}
+	for _, o := range v.objects {
+		if o.kind != listObject && o.kind != recordObject || depth == 0 || len(o.items)+len(o.keys) > 16 || len(v.objects) > 4 {
+			maphash.WriteComparable(h, [4]int{o.id, o.stored, len(o.items), len(o.keys)})
+			continue
+		}
+		_, _ = h.WriteString(strings.Join(o.keys, hole))
+		for _, member := range o.members() {
+			in.hash(h, member, depth-1)
+		}
+	}
+}
+
+func (in *interpreter) safety(f flow) fact { return f.safe | in.facts.about(f.origin) }

@@ -1,0 +1,279 @@
+package taint
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"stockade.example/stockade/internal/scan/ir"
+)
+
+func (in *interpreter) exec(n *ir.Node) {
+	if n == nil || in.ended || in.spent() {
+		return
+	}
+	switch n.Op {
+	case ir.Block:
+		for _, kid := range n.Kids {
+			in.exec(kid)
+		}
+	case ir.If:
+		in.choose(n.Kids[0], func() { in.exec(n.Kids[1]) }, func() { in.exec(n.Kids[2]) })
+	case ir.Loop:
+		in.loop(n)
+	case ir.Break, ir.Continue:
+		in.jump(n.Op)
+	case ir.Return:
+		result := nullValue
+		if n.Kids[0] != nil {
+			result = in.eval(n.Kids[0])
+		}
+		in.give(result)
+		in.ended = true
+	case ir.Throw:
+		in.evalAll(n.Kids)
+		in.ended = in.callee != nil // a module goes on defining things for us
+	case ir.Try:
+		in.try(n)
+	case ir.ImportAll:
+		in.importAll(in.eval(n.Kids[0]))
+	default:
+		in.eval(n)
+	}
+}
+
+func (in *interpreter) give(result *value) {
+	if !in.ended {
+		in.returns = append(in.returns, exit{state: in.state, result: result, bySettings: in.bySettings})
+	}
+}
+
+// choose follows both sides of a condition.
+func (in *interpreter) choose(condition *ir.Node, then, otherwise func()) {
+	test, named := in.eval(condition), in.toolChosenBy(condition)
+	from, outer := in.state, in.bySettings
+	if from.ended {
+		return
+	}
+	var exits []exit
+	for i, run := range []func(){then, otherwise} {
+		side, t := from, [...]truth{truthy, falsy}[i]
+		if test.truth != either && test.truth != t && in.isFlag(condition) {
+			continue
+		}
+		side.facts = side.facts.union(test.shows(t))
+		if named != nil && t == named.side {
+			side = in.enterTool(side, named)
+		}
+		in.bySettings = !test.isSteered()
+		before := in.effects
+		if side.tool != from.tool {
+			in.effects = nil
+		}
+		e := in.branch(side, run)
+		if side.tool != from.tool {
+			side.tool.noteEffects(in.effects)
+			in.effects = before
+		}
+		e.bySettings = false
+		exits = append(exits, e)
+	}
+	in.bySettings = outer
+	optional := facts(nil)
+	if !test.isSteered() && len(exits) == 2 && !exits[0].ended && !exits[1].ended {
+		optional = exits[0].facts.union(exits[1].facts)
+	}
+	in.merge(from, exits)
+	in.facts = in.facts.union(optional)
+}
+
+// isFlag knows a parameter used as a switch. Nothing else is constant enough to rule a branch out.
+func (in *interpreter) isFlag(condition *ir.Node) bool {
+	if condition.Op == ir.Not {
+		condition = condition.Kids[0]
+	}
+	return condition.Op == ir.Name && in.callee != nil &&
+		slices.ContainsFunc(in.callee.function.Params, func(p ir.Param) bool { return p.Target.Op == ir.Name && p.Target.Text == condition.Text }) &&
+		in.lookup(condition.Text).marks&isBoolean != 0
+}
+
+func (in *interpreter) loop(n *ir.Node) {
+	items := []*value{unknown}
+	if n.Kids[1] != nil {
+		over := in.eval(n.Kids[1])
+		if n.Text == "range" {
+			items = in.entriesOf(over)
+		} else {
+			items = in.elements(over)
+		}
+	}
+	from := in.state
+	l := &loop{mark: len(in.undo), isSwitch: n.Text == "switch", unrolled: len(items) > 1}
+	in.loops = append(in.loops, l)
+	outer := in.bySettings
+	for _, item := range in.fewer(items, n) {
+		if n.Kids[0] != nil {
+			in.bind(n.Kids[0], item, in.declare)
+		}
+		before := in.state
+		in.exec(n.Kids[2])
+		if in.ended && len(l.nexts) == 0 {
+			break
+		} else if len(l.nexts) > 0 {
+			last := in.leave(l.mark)
+			in.rewind(l.mark)
+			in.merge(before, append(l.nexts, last))
+			l.nexts = nil
+		}
+	}
+	in.loops, in.bySettings = in.loops[:len(in.loops)-1], outer
+	last := in.leave(l.mark)
+	last.bySettings = false
+	if last.ended && len(l.breaks) == 0 && n.Kids[1] != nil {
+		last.state = from // the list may be empty
+	}
+	in.rewind(l.mark)
+	in.merge(from, append(l.breaks, last))
+}
+
+// maxUnrolling bounds the nodes that one loop interprets, item by item.
+const maxUnrolling = 40_000
+
+// fewer joins the items of a loop that is too long to follow for each.
+func (in *interpreter) fewer(items []*value, body *ir.Node) []*value {
+	if len(items) < 2 {
+		return items
+	}
+	size := 0
+	for range body.All() {
+		size++
+	}
+	in.steps += size / 8
+	nested := slices.ContainsFunc(in.loops[:max(len(in.loops)-1, 0)], func(l *loop) bool { return l.unrolled })
+	defines := slices.ContainsFunc(items, func(v *value) bool { return len(v.objects) > 0 && !v.isTainted() })
+	if size*len(items) <= maxUnrolling && (defines || len(items) <= 24 && !nested) {
+		return items
+	}
+	var all *value
+	for _, item := range items {
+		all = join(all, item)
+	}
+	return []*value{all}
+}
+
+func (in *interpreter) jump(op ir.Op) {
+	for _, l := range slices.Backward(in.loops) {
+		if op == ir.Break {
+			l.breaks = append(l.breaks, in.leave(l.mark))
+			break
+		} else if !l.isSwitch {
+			l.nexts = append(l.nexts, in.leave(l.mark))
+			break
+		}
+	}
+	in.ended = true
+}
+
+// try starts each handler knowing nothing that the body learned.
+func (in *interpreter) try(n *ir.Node) {
+	from, outer := in.state, in.bySettings
+	exits := []exit{in.branch(from, func() { in.exec(n.Kids[0]) })}
+	in.bySettings = false
+	for _, handler := range n.Kids[2:] {
+		exits = append(exits, in.branch(from, func() { in.exec(handler) }))
+	}
+	in.bySettings = outer
+	for i := range exits {
+		exits[i].bySettings = false
+	}
+	in.merge(from, exits)
+	if after := in.state; n.Kids[1] != nil {
+		if in.ended {
+			in.state = exits[0].state
+		}
+		in.ended = false
+		in.exec(n.Kids[1])
+		in.ended = in.ended || after.ended
+	}
+}
+
+// bind stores v in a target, taking it apart as the target says.
+func (in *interpreter) bind(target *ir.Node, v *value, set func(string, *value)) {
+	switch target.Op {
+	case ir.Name:
+		set(target.Text, v)
+	case ir.Default:
+		in.bind(target.Kids[0], join(v, in.eval(target.Kids[1])), set)
+	case ir.Spread:
+		in.bind(target.Kids[0], v, set)
+	case ir.Record:
+		for _, kid := range target.Kids {
+			if kid.Op == ir.Pair {
+				in.bind(kid.Kids[0], in.field(v, kid.Text), set)
+			} else {
+				in.bind(kid, v, set)
+			}
+		}
+	case ir.List:
+		for i, kid := range target.Kids {
+			in.bind(kid, in.unpack(v, i, kid), set)
+		}
+	case ir.Field:
+		in.storeIn(target, target.Text, v)
+	case ir.Index:
+		key, exact := in.eval(target.Kids[1]).exact()
+		if !exact {
+			key = anyKey
+		}
+		in.storeIn(target, key, v)
+	}
+}
+
+func (in *interpreter) storeIn(target *ir.Node, key string, v *value) {
+	holder := in.eval(target.Kids[0])
+	if f := v.find(is(functionObject)); f != nil && key != anyKey {
+		in.name(key, f)
+	}
+	for _, o := range holder.objects {
+		in.store(o, key, v)
+	}
+	if len(holder.flows) > 0 && key != anyKey {
+		in.replaceArgument(holder, key, v)
+	}
+}
+
+// replaceArgument follows args.path = clean(args.path).
+func (in *interpreter) replaceArgument(holder *value, key string, v *value) {
+	safe := harmless
+	for _, f := range v.deepFlows() {
+		safe &= in.safety(f)
+	}
+	for _, f := range holder.flows {
+		if f.origin.role == allArguments {
+			in.facts = in.facts.with(in.partOf(f.origin, key, plainText), safe)
+		}
+	}
+}
+
+// unpack gives the ith of several values. In Go, a library's further results are a flag or an error.
+func (in *interpreter) unpack(v *value, i int, target *ir.Node) *value {
+	list := v.find(is(listObject))
+	switch {
+	case target.Op == ir.Spread:
+		return &value{flows: v.deepFlows()}
+	case in.file.Language != ir.Go || list != nil && list.isTuple:
+		if list == nil || len(v.objects) > 1 || len(v.flows) > 0 || i >= len(list.items) {
+			return in.index(v, &value{text: strconv.Itoa(i)})
+		}
+		return list.items[i]
+	case i == 0:
+		return v
+	case !strings.Contains(strings.ToLower(target.Text), "err"):
+		return &value{when: v.when, marks: v.marks & steered}
+	case v.marks&fallible != 0:
+		return v.negated()
+	case v.isSteered():
+		return steeredAny
+	}
+	return unknown
+}
