@@ -178,7 +178,7 @@ func (n *Node) walk(yield func(*Node) bool) bool {
 		}
 	}
 	for _, p := range n.Func.Params {
-		if !p.Type.walk(yield) || !p.Default.walk(yield) {
+		if !p.Target.walk(yield) || !p.Type.walk(yield) || !p.Default.walk(yield) {
 			return false
 		}
 	}

@@ -36,6 +36,7 @@ func checkActions() map[string]action {
 	return map[string]action{
 		"harmless":    func(*interpreter, *call) *value { return unknown },
 		"look":        func(_ *interpreter, c *call) *value { return steeredBy(c.args...) },
+		"truth":       onFirst(func(_ *interpreter, v *value) *value { return v.negated().negated() }),
 		"is-harmless": testing(harmless, 0),
 		"is-harmful":  testing(0, harmless),
 		"require-harmless": onFirst(func(in *interpreter, v *value) *value {

@@ -80,7 +80,7 @@ func (in *interpreter) eval(n *ir.Node) *value {
 	case ir.Yield:
 		return in.yield(n)
 	case ir.Assign:
-		v := in.eval(n.Kids[1])
+		v := in.evalFor(n.Kids[0], n.Kids[1])
 		in.bind(n.Kids[0], v, in.assign)
 		return v
 	case ir.Declare:
@@ -113,7 +113,7 @@ func (in *interpreter) subscript(v, key *value) *value {
 func (in *interpreter) declaration(n *ir.Node) *value {
 	v := unknown
 	if n.Kids[1] != nil {
-		v = in.eval(n.Kids[1])
+		v = in.evalFor(n.Kids[0], n.Kids[1])
 	}
 	if n.Kids[2] != nil && v.isEmpty() {
 		v = join(v, in.sampleOf(in.eval(n.Kids[2])))

@@ -76,6 +76,12 @@ func (in *interpreter) newList(items ...*value) *value {
 	return &value{objects: []*object{list}}
 }
 
+func (in *interpreter) newPair(key, v *value) *value {
+	pair := in.newList(key, v)
+	pair.objects[0].isTuple = true
+	return pair
+}
+
 // external stands for something of a library's, by the name that rules know it by.
 func (in *interpreter) external(name string) *value {
 	if len(name) > maxNameLength {
@@ -299,11 +305,11 @@ func (in *interpreter) entriesOf(v *value) (entries []*value) {
 			if o.kind != listObject {
 				key = textValue(o.keys[i])
 			}
-			entries = append(entries, in.newList(key, member))
+			entries = append(entries, in.newPair(key, member))
 		}
 	}
 	if len(v.flows) > 0 || len(entries) == 0 {
-		entries = append(entries, in.newList(in.part(v, "key", plainText), &value{flows: v.flows}))
+		entries = append(entries, in.newPair(in.part(v, "key", plainText), &value{flows: v.flows}))
 	}
 	return entries[:min(len(entries), maxItems)]
 }

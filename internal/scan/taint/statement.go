@@ -26,7 +26,7 @@ func (in *interpreter) exec(n *ir.Node) {
 	case ir.Return:
 		result := nullValue
 		if n.Kids[0] != nil {
-			result = in.eval(n.Kids[0])
+			result = in.evalSeveral(n.Kids[0])
 		}
 		in.give(result)
 		in.ended = true
@@ -276,4 +276,20 @@ func (in *interpreter) unpack(v *value, i int, target *ir.Node) *value {
 		return steeredAny
 	}
 	return unknown
+}
+
+// evalSeveral is eval where a List is several values.
+func (in *interpreter) evalSeveral(n *ir.Node) *value {
+	v := in.eval(n)
+	if n.Op == ir.List && len(v.objects) == 1 {
+		v.objects[0].isTuple = true
+	}
+	return v
+}
+
+func (in *interpreter) evalFor(target, n *ir.Node) *value {
+	if target.Op == ir.List {
+		return in.evalSeveral(n)
+	}
+	return in.eval(n)
 }

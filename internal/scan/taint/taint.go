@@ -8,6 +8,7 @@ package taint
 
 import (
 	"context"
+	"fmt"
 
 	"stockade.example/stockade/internal/scan/finding"
 	"stockade.example/stockade/internal/scan/ir"
@@ -24,7 +25,7 @@ type Result struct {
 // Limits on the work. A step is one node, interpreted once.
 const (
 	maxCallDepth = 40
-	taskSteps    = 4_000_000 // for one module, function or handler
+	taskSteps    = 2_000_000 // for one module, function or handler
 	stepsPerNode = 60        // for the whole program, on top of one task's
 )
 
@@ -76,6 +77,12 @@ func Analyse(ctx context.Context, files []*ir.File) Result {
 func (in *interpreter) task(file *ir.File, what string, run func()) {
 	in.frame, in.state = newFrame(nil, &scope{}, file), state{}
 	in.taskEnd = min(in.steps+taskSteps, in.lastStep)
+	// The code is a stranger's, and one odd shape in it must not cost the whole scan.
+	defer func() {
+		if fault := recover(); fault != nil {
+			in.skipped = append(in.skipped, finding.Skip{File: file.Path, Reason: fmt.Sprintf("analysed in part: the analysis failed in %s: %v", what, fault)})
+		}
+	}()
 	run()
 	if n := len(in.skipped); in.steps >= in.taskEnd && (n == 0 || in.skipped[n-1].File != file.Path) {
 		in.skipped = append(in.skipped, finding.Skip{File: file.Path, Reason: "analysed in part: " + what + " is past the limit on work"})

@@ -20,7 +20,7 @@ import (
 )
 
 // In a sample, a line ends in "want: RULE" for a high or critical finding, and "note: RULE" for a medium one.
-var expectation = regexp.MustCompile(`(want|note): ([a-z.]+)$`)
+var expectation = regexp.MustCompile(`(?:#|//) (want|note): ([a-z.]+)$`)
 
 func analyse(t *testing.T, sample *txtar.Archive) taint.Result {
 	t.Helper()

@@ -41,8 +41,9 @@ roles:
   same: >-
     Array.from Promise.resolve Promise.all Promise.race Object.freeze structuredClone util.promisify *.slice *.sort *.reverse
     *.flat *.toSorted *.finally *.catch
-  harmless: Number parseInt parseFloat Number.parseInt Number.parseFloat Boolean BigInt Date Math.min Math.max Math.floor Math.round Math.abs Math.ceil *.toFixed *.digest *.toISOString
+  harmless: Number parseInt parseFloat Number.parseInt Number.parseFloat BigInt Date Math.min Math.max Math.floor Math.round Math.abs Math.ceil *.toFixed *.digest *.toISOString
   is-harmless: Number.isInteger Number.isFinite Number.isSafeInteger isFinite
+  truth: Boolean
   is-harmful: isNaN
   look: fs.existsSync fs.stat fs.statSync fs.lstat fs.lstatSync fs.access fs.accessSync fs.pathExists Array.isArray
   working-folder: process.cwd os.homedir

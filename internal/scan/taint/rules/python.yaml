@@ -40,7 +40,8 @@ roles:
     *.removeprefix *.removesuffix *.expanduser *.as_posix *.absolute *.with_suffix *.geturl *.group *.copy *.model_dump *.dict
   same: list tuple set frozenset sorted reversed iter asyncio.wait_for asyncio.create_task
   last: typing.cast
-  harmless: len bool hash abs round id type range hashlib.sha256 hashlib.sha1 hashlib.md5 uuid.uuid5 *.hexdigest *.hex *.count ast.literal_eval
+  truth: bool
+  harmless: len hash abs round id type range hashlib.sha256 hashlib.sha1 hashlib.md5 uuid.uuid5 *.hexdigest *.hex *.count ast.literal_eval
   require-harmless: int float uuid.UUID decimal.Decimal datetime.date.fromisoformat datetime.datetime.fromisoformat datetime.datetime.strptime
   is-harmless: "*.isdigit *.isalnum *.isalpha *.isdecimal *.isnumeric *.isidentifier"
   is-instance: isinstance
