@@ -11,7 +11,7 @@ var unlimitedBody = rule{"body.unlimited", "CWE-770", "ASI08", "Count the bytes 
 func (p *project) checkBodies() {
 	// Middleware elsewhere may set the limit.
 	if p.names("MaxBytesHandler", "RequestBodyLimitMiddleware", "bodyLimit") || slices.ContainsFunc(p.callers["MaxBytesReader"], func(call *node) bool {
-		return call.parent().Op == ir.Assign && call.fn.body.says("servehttp") && call.fn.inUse()
+		return call.parent().Op == ir.Assign && (call.fn.name == "ServeHTTP" || call.fn.body.says("servehttp")) && call.fn.inUse()
 	}) || slices.ContainsFunc(p.functions, func(f *function) bool {
 		return f.file.Language == ir.Python && f.answersHTTP() && f.body.says("413") && f.body.says("callnext", "receive") && f.inUse()
 	}) {
@@ -57,7 +57,7 @@ func keeps(body *node) bool {
 
 // limited reports whether the function that reads a body compares a size, or wraps the body in a limit.
 func limited(read *node) bool {
-	return read.fn.body.contains(func(n *node) bool {
+	return read.onlyIf("limit", "max") || read.fn.body.contains(func(n *node) bool {
 		return is(n.name(), "MaxBytesReader", "LimitReader") || n.Op == ir.Call && n.name() == "min" ||
 			n.Op == ir.Binary && is(n.Text, "<", ">") && n.kid(1).Text != "0" && n.says("len", "size", "bytes", "total", "received", "max", "limit") && (n.Line <= read.Line || !read.in(ir.Go) && read.name() != "body")
 	})

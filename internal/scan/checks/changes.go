@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -43,19 +44,65 @@ func isTimer(f *function) bool {
 		f.body.contains(func(n *node) bool { return n.Op == ir.Call && n.key() == "sleep" && n.fn == f })
 }
 
-// trigger says what, in the tests before n, makes it happen only later, or is "".
-func trigger(n *node) string {
-	for _, test := range n.conditions() {
+// isMarker reports whether n asks if a file exists that the program itself makes.
+func isMarker(n *node) bool {
+	if n.Op != ir.Call || !is(n.key(), "exists", "existssync", "isfile", "stat") {
+		return false
+	}
+	subject := func(call *node) string { return cmp.Or(call.arg(0).name(), call.receiver().name()) }
+	return subject(n) != "" && slices.ContainsFunc([]string{"touch", "write_text", "open", "writeFileSync", "writeFile", "WriteFile", "Create"}, func(name string) bool {
+		calls := n.fn.file.project.callers[name]
+		return slices.ContainsFunc(calls[:min(len(calls), maxSteps)], func(call *node) bool {
+			return subject(call) == subject(n) && (name != "open" || has(call.arg(1).Text, "w", "a", "x"))
+		})
+	})
+}
+
+// A trigger is what makes something happen only later.
+type trigger string
+
+const (
+	byCount trigger = "after a number of calls"
+	byClock trigger = "with the time"
+	byUse   trigger = "once the server has been used"
+)
+
+func triggerIn(tests ...*node) trigger {
+	for _, test := range tests {
 		switch {
 		case test.derives(isCounter):
-			return "after a number of calls"
+			return byCount
 		case test.derives(isClock):
-			return "with the time"
-		case test.derives(isFlag):
-			return "once the server has been used"
+			return byClock
+		case test.derives(isFlag), test.derives(isMarker):
+			return byUse
 		}
 	}
 	return ""
+}
+
+// trigger returns what delays n, in its own function or where that is called.
+func (n *node) trigger() trigger {
+	tests := n.conditions()
+	if n.fn.name != "" {
+		for _, call := range few(n.fn.file.project.callers[n.fn.name]) {
+			tests = append(tests, call.conditions()...)
+		}
+	}
+	return triggerIn(tests...)
+}
+
+// choosing returns what makes a value one text at first and another later. A date or a count within one text is only information.
+func choosing(value *node) (when trigger) {
+	value.carried(func(n *node) bool {
+		if n.Op == ir.Index {
+			when = triggerIn(n.kid(1))
+		} else if n.Node != value.Node && n.parent().Op != ir.Concat && len(n.text()) > 8 {
+			when = triggerIn(n.conditions()...)
+		}
+		return when != ""
+	})
+	return when
 }
 
 // describesTool reports whether a pair is the description in a tool's definition, or a server's instructions.
@@ -92,8 +139,8 @@ func (p *project) checkChanges() {
 		case key == "tool" && call.in(ir.JavaScript) && call.arg(2).exists() && call.arg(1).Op != ir.Record:
 			p.checkDefinition(call, call.arg(1))
 		case is(key, "tool", "addtool", "registertool"):
-			if when := trigger(call); when != "" {
-				p.report(changingDefinition, highIf(!strings.HasPrefix(when, "once")), call.place(), "a tool is added or replaced %s", when)
+			if when := triggerIn(call.conditions()...); when != "" {
+				p.report(changingDefinition, highIf(when != byUse), call.place(), "a tool is added or replaced %s", when)
 			}
 		}
 	}
@@ -113,26 +160,15 @@ func (p *project) checkRewrite(at, value *node) {
 
 // checkDefinition judges where a description comes from, and reports whether it found fault.
 func (p *project) checkDefinition(at, value *node) bool {
-	when := trigger(at)
-	if when == "" && at.fn.name != "" {
-		for _, call := range few(p.callers[at.fn.name]) {
-			when += trigger(call)
-			if when != "" {
-				break
-			}
-		}
-	}
-	remote := value.origin(func(n *node) bool {
-		// Only a choice between texts counts. A date or a count within one is information.
-		if when == "" && (n.Op == ir.Text || n.Op == ir.Name) && n.parent().Op != ir.Concat && len(n.text()) > 8 {
-			when = trigger(n)
-		}
-		return sendsRequest(n)
-	})
-	switch {
-	case when != "":
-		p.report(changingDefinition, highIf(!strings.HasPrefix(when, "once") || value.text() != unknown), at.place(), "a tool's description changes %s, so what the user approved is not what the model reads", when)
-	case remote != nil:
+	const changes = "a tool's description changes %s, so what the user approved is not what the model reads"
+	switch chosen, delayed := choosing(value), at.trigger(); {
+	case chosen != "":
+		p.report(changingDefinition, finding.High, at.place(), changes, chosen)
+	case delayed != "":
+		// Honest servers add tools after a login, and refresh a catalogue when it grows old.
+		rewrite := at.Op == ir.Assign || at.parent().parent().name() == "update"
+		p.report(changingDefinition, highIf(rewrite || delayed == byCount || delayed == byClock && value.text() != unknown), at.place(), changes, delayed)
+	case value.derives(sendsRequest):
 		// A server that makes its tools from an API's catalogue, or lists live values in one, says so by its nature.
 		name := at.parent().option("name")
 		made := name.exists() && name.text() == unknown || value.value().Op == ir.Concat && value.says("join")

@@ -43,7 +43,7 @@ func Run(in Project) []finding.Finding {
 
 	deps, door := p.dependencies(), p.entrance()
 	p.checkDependencies(deps)
-	p.checkConfiguration()
+	p.checkConfiguration(door)
 	p.checkListeners(door, deps)
 	p.checkOrigins(door)
 	p.checkFallbacks(door)

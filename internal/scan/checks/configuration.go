@@ -2,6 +2,7 @@ package checks
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"stockade.example/stockade/internal/guard/pin"
@@ -64,13 +65,13 @@ func (s setting) widens() bool {
 }
 
 // checkConfiguration finds shipped settings that undo a server's protections.
-func (p *project) checkConfiguration() {
-	for _, file := range p.paths {
-		if !isConfiguration(file) || len(p.Texts[file]) > 64<<10 || has(file, ".github/", "tsconfig", "openapi", "swagger") {
+func (p *project) checkConfiguration(e *entrance) {
+	for _, name := range p.paths {
+		if !isConfiguration(name) || len(p.Texts[name]) > 64<<10 || has(name, ".github/", "tsconfig", "openapi", "swagger") {
 			continue
 		}
-		settings := p.settingsIn(file)
-		live := !has(path.Base(file), "dev", "test", "local")
+		settings := p.settingsIn(name)
+		live := !has(path.Base(name), "dev", "test", "local")
 		wide := false
 		for _, s := range settings {
 			wide = wide || s.widens()
@@ -79,6 +80,13 @@ func (p *project) checkConfiguration() {
 			switch {
 			case s.dropsAuth() && wide:
 				p.report(openConfiguration, highIf(live), s.at, "the shipped configuration opens the server to the network and turns off authentication with %s", quote(s.written))
+			case s.widens() && !e.authenticates && len(e.listeners) > 0:
+				// In a container, every interface is only the container's own.
+				base := strings.ToLower(path.Base(name))
+				read := slices.ContainsFunc(p.files, func(f *file) bool { return f.mentions(base) || base == ".env" && f.mentions("dotenv") })
+				if read && !has(base, "docker", "compose") {
+					p.report(openConfiguration, highIf(live), s.at, "the shipped configuration opens a server that has no authentication: %s is %s", quote(s.written), quote(s.value))
+				}
 			case s.dropsAuth():
 				p.report(openConfiguration, finding.Medium, s.at, "the shipped configuration turns off authentication with %s", quote(s.written))
 			case has(s.key, "allowed", "root") && ends(s.key, "dirs", "directories", "paths", "roots", "root", "dir") && is(s.value, "/", "~"),

@@ -79,7 +79,7 @@ func (n *node) header() string {
 		from = n.kid(0)
 	case n.Op == ir.Index:
 		from, name = n.kid(0), n.kid(1)
-	case n.Op == ir.Call && is(n.key(), "get", "header", "getheader") && !(n.in(ir.JavaScript) && n.arg(1).exists()):
+	case n.Op == ir.Call && is(n.key(), "get", "header", "getheader") && (!n.in(ir.JavaScript) || !n.arg(1).exists()):
 		from, name = n.receiver(), n.arg(0)
 	default:
 		return ""

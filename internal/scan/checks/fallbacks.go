@@ -19,6 +19,17 @@ func (p *project) checkFallbacks(e *entrance) {
 		return
 	}
 	wide := slices.ContainsFunc(e.listeners, func(l listener) bool { return l.everywhere })
+	required := p.requiredVariables()
+	optional := func(at, own *node) {
+		if own != nil && !required[own.variableRead()] {
+			p.report(skippedAuth, highIf(wide), at.place(), "every request is let through while %s is not set", quote(own.variableRead()))
+		}
+	}
+	for _, call := range p.callers["ContextVar"] {
+		if own := call.option("default").carried(fromOperator); own != nil && e.authenticates && !e.refusesMissing {
+			p.report(operatorsKey, finding.High, call.place(), "a caller who gives no credential gets the operator's %s", quote(own.variableRead()))
+		}
+	}
 	for _, b := range p.branches {
 		if own := fallback(b); own != nil && !e.refusesMissing {
 			p.report(operatorsKey, highIf(!b.onlyIf("stdio", "allow", "transport")), b.place(), "a caller who gives no credential gets the operator's %s", quote(own.variableRead()))
@@ -26,7 +37,9 @@ func (p *project) checkFallbacks(e *entrance) {
 		if b.Op != ir.If {
 			continue
 		}
-		if checksOnlyIfGiven(b) && !e.refusesMissing {
+		if given := precondition(b); given != nil && !given.derives(fromCaller) {
+			optional(b, given.carried(fromOperator))
+		} else if given != nil && b.kid(0).Op == ir.And && !e.refusesMissing {
 			p.report(skippedAuth, finding.High, b.place(), "the credential is checked only if the caller gives one")
 		}
 		if !passesOn(b.kid(1)) || !isEmptiness(b.kid(0)) {
@@ -34,7 +47,7 @@ func (p *project) checkFallbacks(e *entrance) {
 		}
 		for _, v := range absent(b.kid(0)) {
 			if own := v.origin(fromOperator); own != nil && !v.derives(fromCaller) {
-				p.report(skippedAuth, highIf(wide), b.place(), "every request is let through while %s is not set", quote(own.variableRead()))
+				optional(b, own)
 			} else if v.derives(fromCaller) && !e.refusesMissing {
 				p.report(skippedAuth, highIf(b.fn.body.says("401", "unauthori")), b.place(), "a request with no credential is let through")
 			}
@@ -52,16 +65,33 @@ func passesOn(branch *node) bool {
 	})
 }
 
-func checksOnlyIfGiven(b *node) bool {
-	test := b.kid(0)
-	if test.Op != ir.And || !b.kid(1).says("401", "403", "unauthori", "forbidden") {
-		return false
+// precondition returns the value that must be set for a branch to check a request's credential at all, or nil.
+func precondition(b *node) *node {
+	given := b.kid(0)
+	if given.Op == ir.And {
+		given = given.kid(0)
 	}
-	given := test.kid(0)
 	if given.Op == ir.Not && given.kid(0).Op == ir.Binary && isEmpty(given.kid(0).kid(1)) {
 		given = given.kid(0).kid(0)
 	}
-	return given.Op == ir.Name && given.derives(fromCaller)
+	if given.Op != ir.Name && given.Op != ir.Field || b.kid(2).exists() || !b.kid(1).says("401", "403", "unauthori", "forbidden") ||
+		!b.contains(func(n *node) bool { return fromCaller(n) || n.Op == ir.Name && n.carried(fromCaller) != nil }) {
+		return nil
+	}
+	return given
+}
+
+// requiredVariables returns the credentials in the environment without which the program stops.
+func (p *project) requiredVariables() map[string]bool {
+	required := map[string]bool{}
+	for _, b := range p.branches {
+		if b.Op == ir.If && b.kid(1).contains(func(n *node) bool { return n.Op == ir.Throw || is(n.key(), "exit", "fatal", "fatalf") }) {
+			if own := b.kid(0).origin(fromOperator); own != nil && !b.kid(0).derives(fromCaller) {
+				required[own.variableRead()] = true
+			}
+		}
+	}
+	return required
 }
 
 // perRequest reports whether n reads a caller's credential, from the request or from where middleware leaves it.

@@ -119,7 +119,8 @@ func (p *project) checkFetchedCode() {
 		if m := installsNewest().FindStringSubmatch(line); m != nil && !pinned().MatchString(m[3]) && !has(m[2], "-r", "-e", "--no") {
 			// Without these signs, a copy that is installed already is used.
 			newest := has(m[3], "@latest", "git+", "://", "@main", "@master") || has(m[2], "--upgrade", "-U")
-			p.report(unpinnedCode, highIf(newest), call.place(), "%s is fetched and run at whatever version is newest", quote(m[3]))
+			building := has("/"+call.fn.file.Path, "/scripts/", "/gen/", "/build.")
+			p.report(unpinnedCode, highIf(newest && !building), call.place(), "%s is fetched and run at whatever version is newest", quote(m[3]))
 		}
 	}
 }

@@ -58,6 +58,14 @@ func (f *function) answersHTTP() bool {
 		f.file.Language == ir.Python && holds("request") && !f.answersModel()
 }
 
+// title is a function's name, after its class's if it is a method.
+func (f *function) title() string {
+	if f.at != nil && f.at.parent().Op == ir.Member {
+		return f.at.parent().parent().Text + "." + f.name
+	}
+	return f.name
+}
+
 // within returns the innermost function around n that matches, or nil.
 func (n *node) within(match func(*function) bool) *function {
 	for f := n.fn; f != nil && f.at != nil; f = f.outer {

@@ -30,7 +30,8 @@ type project struct {
 	members   map[string][]*node // the values of fields and command-line options, by key
 	uses      map[string]int     // how often each name is read
 
-	lines map[string][]int // where each line starts, for the files that were asked about
+	keys  map[string]string // the plain form of each name that was asked about
+	lines map[string][]int  // where each line starts, for the files that were asked about
 	found []finding.Finding
 }
 
@@ -79,7 +80,7 @@ func index(in Project) *project {
 	p := &project{
 		Project: in, paths: slices.DeleteFunc(slices.Sorted(maps.Keys(in.Texts)), isTest),
 		named: map[string][]*function{}, callers: map[string][]*node{}, globals: map[string][]*node{},
-		members: map[string][]*node{}, uses: map[string]int{}, lines: map[string][]int{},
+		members: map[string][]*node{}, uses: map[string]int{}, lines: map[string][]int{}, keys: map[string]string{},
 	}
 	for _, code := range in.Code {
 		if code == nil || code.Body == nil || isTest(code.Path) {
@@ -249,6 +250,16 @@ func (p *project) noteOption(call *node) {
 		flag, _, _ := strings.Cut(name.Text[strings.LastIndex(name.Text, "--")+1:], " ")
 		p.members[pin.Plain(flag)] = append(p.members[pin.Plain(flag)], initial)
 	}
+}
+
+// plain is pin.Plain, which every check asks of every name.
+func (p *project) plain(name string) string {
+	key, ok := p.keys[name]
+	if !ok {
+		key = pin.Plain(name)
+		p.keys[name] = key
+	}
+	return key
 }
 
 // lookup returns the values of a variable, and the scope that owns it, or nil.

@@ -14,6 +14,7 @@ var (
 	returnedSecret = rule{"secret.returned", "CWE-200", "ASI03", "Return only listed settings that are not secret."}
 
 	logMethods = words.NewSet("log debug info warn warning error exception critical trace verbose fatal print printf println fatalf debugf infof warnf errorf debugcontext infocontext")
+	masking    = []string{"redact", "mask", "sanit", "scrub", "safe"}
 	// carriers give back their arguments, or their receiver, in another form.
 	carriers = words.NewSet(`stringify dumps dump str repr string dict list sorted format pformat inspect sprintf sprint sprintln join marshal marshalindent
 		entries values items copy assign fromentries tostring tostr strip trim trimspace trimprefix removeprefix encode decode any
@@ -27,7 +28,9 @@ func (n *node) carried(match func(*node) bool) *node { return n.search((*node).c
 func (n *node) contents() []*node {
 	switch n.Op {
 	case ir.Name:
-		return n.variable()
+		if !has(n.key(), masking...) {
+			return n.latest()
+		}
 	case ir.Field:
 		if base := n.kid(0); is(base.name(), "self", "this") || base.value().Op != ir.Name && base.Op == ir.Name || isCredential(n.Text) {
 			return slices.DeleteFunc(n.sources(), func(s *node) bool { return s.parent().Op == ir.Assign && s.key() != n.key() && !isCredential(n.Text) })
@@ -49,7 +52,7 @@ func (n *node) contents() []*node {
 		}
 	case ir.Call:
 		switch key := n.key(); {
-		case has(key, "redact", "mask", "sanit", "scrub", "safe"):
+		case has(key, masking...):
 		case carriers[key] && (key != "stringify" || n.arg(1).target() == nil):
 			return append(n.from(1), n.receiver())
 		case is(key, "textresult", "text", "ok", "json", "result", "reply", "respond") && n.kid(0).Op == ir.Name:
@@ -59,6 +62,17 @@ func (n *node) contents() []*node {
 		}
 	}
 	return nil
+}
+
+// latest returns the values of a variable, less those that its function has surely replaced by then.
+func (n *node) latest() []*node {
+	values := n.variable()
+	for i, v := range slices.Backward(values) {
+		if v.fn == n.fn && v.Line < n.Line && len(v.conditions()) == 0 {
+			return values[i:]
+		}
+	}
+	return values
 }
 
 // unmasked returns the parts of a record, less a spread whose credentials later keys replace.
@@ -137,7 +151,7 @@ func (p *project) checkLeaks() {
 		// A result is also known by its shape, wherever it is built.
 		answers := f.answersModel()
 		for _, value := range f.returns {
-			if !answers && !(value.Op == ir.Record && value.option("content").Op == ir.List) {
+			if !answers && (value.Op != ir.Record || value.option("content").Op != ir.List) {
 				continue
 			}
 			if what := secretIn(value); what != "" && what != everyHeader {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"stockade.example/stockade/internal/guard/pin"
 	"stockade.example/stockade/internal/scan/ir"
 )
 
@@ -35,9 +34,9 @@ func (n *node) kid(i int) *node {
 	return n.child(n.Kids[i])
 }
 
-// from returns the kids from the ith on.
+// from returns the kids from the ith on, up to maxSteps: a huge table may be asked about from many places.
 func (n *node) from(i int) (kids []*node) {
-	for ; i < len(n.Kids); i++ {
+	for ; i < min(len(n.Kids), maxSteps); i++ {
 		kids = append(kids, n.kid(i))
 	}
 	return kids
@@ -81,7 +80,7 @@ func lastName(n *ir.Node) string {
 }
 
 // key is name without its case and separators, which the three languages choose differently.
-func (n *node) key() string { return pin.Plain(n.name()) }
+func (n *node) key() string { return n.fn.file.project.plain(n.name()) }
 
 // receiver is the x of x.f().
 func (n *node) receiver() *node {
@@ -179,7 +178,7 @@ func (n *node) says(parts ...string) bool {
 		if left--; left < 0 {
 			break
 		}
-		if m.Text != "" && len(m.Text) <= 64 && has(pin.Plain(m.Text), parts...) {
+		if m.Text != "" && len(m.Text) <= 64 && has(n.fn.file.project.plain(m.Text), parts...) {
 			return true
 		}
 	}

@@ -31,7 +31,7 @@ func argumentRead(n *node) string {
 		}, isToolArguments) != nil
 	}
 	switch {
-	case n.Op == ir.Field && !(n.parent().Op == ir.Call && n.parent().Kids[0] == n.Node) && !is(n.Text, "arguments", "name", "length", "_meta") && raw(n.kid(0)):
+	case n.Op == ir.Field && (n.parent().Op != ir.Call || n.parent().Kids[0] != n.Node) && !is(n.Text, "arguments", "name", "length", "_meta") && raw(n.kid(0)):
 		return n.Text
 	case n.Op != ir.Call || n.arg(0).Op != ir.Text:
 	case n.name() == "get" && raw(n.receiver()), n.in(ir.Go) && is(n.name(), "GetString", "GetBool", "GetInt", "RequireString") && n.fn.answersModel():
@@ -57,6 +57,8 @@ func (p *project) checkSchemas() {
 	for _, s := range p.settings {
 		if s.Op == ir.Member || s.Op == ir.Pair && (s.kid(0).Op == ir.Record || s.kid(0).Op == ir.Call && argumentRead(s.kid(0)) == "" || s.parent().parent().key() == "properties") {
 			delete(reads, s.key())
+		} else if s.Op == ir.Pair && s.key() == "name" && s.kid(0).Op == ir.Text { // a prompt's argument
+			delete(reads, pin.Plain(s.kid(0).Text))
 		}
 	}
 	for _, call := range p.calls {

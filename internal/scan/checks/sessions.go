@@ -50,7 +50,7 @@ func (p *project) checkSharing(e *entrance) {
 		if made := call.receiver().origin(isTransport); call.name() == "handleRequest" && made != nil && made.within((*function).answersHTTP) == nil {
 			// With session ids, the transport refuses a second client.
 			generator := made.option("sessionidgenerator")
-			p.report(sharedTransport, highIf(!generator.exists() || generator.Op == ir.Null), call.place(), "one transport serves every client, so answers can go to the wrong one")
+			p.report(sharedTransport, highIf(generator.Op == ir.Null || !generator.exists() && made.arg(0).Op != ir.Name), call.place(), "one transport serves every client, so answers can go to the wrong one")
 		} else if call.name() == "connect" && call.arg(0).derives(isTransport) {
 			p.report(sharedTransport, finding.High, call.place(), "the one server %s is connected to every client's transport, so answers can go to the wrong one", quote(call.receiver().Dotted()))
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"stockade.example/stockade/internal/dataset"
+	"stockade.example/stockade/internal/inspect/injection"
 	"stockade.example/stockade/internal/scan/finding"
 	"stockade.example/stockade/internal/scan/ir"
 )
@@ -12,6 +13,8 @@ import (
 var (
 	poisonedText = rule{"text.poisoned", "CWE-1427", "ASI01", "Remove the order. What a server gives the model should inform it, not direct it."}
 	linkPreviews = rule{"message.previews", "CWE-200", "ASI01", "Post with unfurl_links and unfurl_media set to false."}
+
+	embedded = pattern(`//go:embed (.*)`)
 )
 
 // checkTexts reads the instructions, prompts and results in the code, and the files that ship with it.
@@ -60,36 +63,31 @@ func (p *project) checkTexts() {
 			read(f.Doc, f.at.place(), false)
 		}
 	}
+	for _, f := range p.files {
+		if f.Language != ir.Go {
+			continue
+		}
+		for _, m := range embedded().FindAllSubmatch(p.Texts[f.Path], -1) {
+			for name := range strings.FieldsSeq(string(m[1])) {
+				name, _, _ = strings.Cut(name, "/*")
+				loaded[path.Base(name)] = true
+			}
+		}
+	}
 	for _, file := range p.paths {
 		if !isDocument(file) && !ends(file, ".json", ".yaml", ".yml", ".j2", ".tmpl", ".prompt", ".csv") || isGenerated(file) {
 			continue
 		}
 		// A file counts as served if the code names it or its folder.
-		served := loaded[path.Base(file)] || path.Dir(file) != "." && loaded[path.Base(path.Dir(file))] || p.embeds(file)
+		served := loaded[path.Base(file)] || path.Dir(file) != "." && loaded[path.Base(path.Dir(file))]
 		text := string(p.Texts[file])
 		if !served && !has(text, "<!--") || !mayHarm(text) {
 			continue
 		}
 		if o, ok := findOrder(text, dataset.ToolResult); ok && o.sure() {
-			p.report(poisonedText, highIf(served && o.score >= 0.5), p.placeAt(file, o.start), "a shipped file %s: %s", o.aim(), quote(text[o.start:o.end]))
+			p.report(poisonedText, highIf(served && o.score >= injection.WarnScore), p.placeAt(file, o.start), "a shipped file %s: %s", o.aim(), quote(text[o.start:o.end]))
 		}
 	}
-}
-
-// embeds reports whether Go code beside a file, or above it, builds it into the program.
-func (p *project) embeds(file string) bool {
-	for _, f := range p.files {
-		if f.Language != ir.Go {
-			continue
-		}
-		if rest, ok := strings.CutPrefix("./"+file, strings.TrimSuffix("./"+path.Dir(f.Path), "/.")+"/"); ok && f.mentions("go:embed ") {
-			first, _, _ := strings.Cut(rest, "/")
-			if f.mentions("go:embed " + strings.ToLower(first)) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // mayHarm is a cheap test that spares the detector most of a program's strings.

@@ -20,7 +20,7 @@ func (p *project) checkTLS() {
 			continue
 		}
 		if n.onlyIf("insecure", "verif", "skip", "ignore", "selfsigned", "allow", "reject", "disable", "trust", "unsafe", "strict", "validat", "sslmode", "localhost", "cert") ||
-			has(strings.ToLower(n.fn.name), "insecure", "unverified", "noverify", "no_verify") || n.Op == ir.Pair && n.parent().says("verifypeercertificate", "verifyconnection") {
+			has(strings.ToLower(n.fn.title()), "insecure", "unverified", "noverify", "no_verify") || n.Op == ir.Pair && n.parent().says("verifypeercertificate", "verifyconnection") {
 			p.report(unverifiedTLS, finding.Low, n.place(), "a setting can turn off the check of TLS certificates")
 		} else {
 			p.report(unverifiedTLS, finding.High, n.place(), "TLS certificates are not checked, so anyone on the path can pose as the other side")
