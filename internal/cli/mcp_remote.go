@@ -13,18 +13,7 @@ import (
 )
 
 func (o mcpOptions) runRemote(cmd *cobra.Command) (err error) {
-	// An address may hold a credential, so no error quotes it.
-	address, err := url.Parse(o.upstream)
-	switch {
-	case err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "":
-		return errors.New("--upstream must be an http or https URL, as in https://mcp.example/mcp")
-	case address.User != nil:
-		return errors.New("--upstream cannot hold a user or password; pass them with --header 'Authorization: Basic ${VARIABLE}'")
-	}
-	credentials, err := fillHeaders(o.headers)
-	if err == nil {
-		err = markSecret(credentials)
-	}
+	address, credentials, err := parseUpstream(o.upstream, o.headers)
 	if err != nil {
 		return err
 	}
@@ -48,6 +37,22 @@ func (o mcpOptions) runRemote(cmd *cobra.Command) (err error) {
 	target.Session = o.stdioSession()
 	mcp.Bridge(ctx, config, target, cmd.InOrStdin(), cmd.OutOrStdout())
 	return nil
+}
+
+// parseUpstream reads --upstream and --header. An address may hold a credential, so no error quotes it.
+func parseUpstream(upstream string, headers []string) (*url.URL, http.Header, error) {
+	address, err := url.Parse(upstream)
+	switch {
+	case err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "":
+		return nil, nil, errors.New("--upstream must be an http or https URL, as in https://mcp.example/mcp")
+	case address.User != nil:
+		return nil, nil, errors.New("--upstream cannot hold a user or password; pass them with --header 'Authorization: Basic ${VARIABLE}'")
+	}
+	credentials, err := fillHeaders(headers)
+	if err == nil {
+		err = markSecret(credentials)
+	}
+	return address, credentials, err
 }
 
 // mcpOverHTTP configures a relay that any replica on the same store could stand in for.

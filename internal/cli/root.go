@@ -75,7 +75,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(pinsCommand(), auditCommand())
 
 	// Detection.
-	root.AddCommand(trainCommand(), detectCommand())
+	root.AddCommand(scanCommand(), trainCommand(), detectCommand())
 
 	// Measurement.
 	root.AddCommand(benchCommand(), doctorCommand(), sealTrialCommand())

@@ -1,0 +1,126 @@
+package scan
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path"
+	"slices"
+
+	"stockade.example/stockade/internal/jsonc"
+	"stockade.example/stockade/internal/scan/checks"
+	"stockade.example/stockade/internal/scan/finding"
+	"stockade.example/stockade/internal/scan/folder"
+	"stockade.example/stockade/internal/scan/taint"
+	"stockade.example/stockade/internal/scan/toollist"
+)
+
+// project analyses code, and any tool lists beside it.
+func project(ctx context.Context, p *folder.Project) (*Result, error) {
+	traced := taint.Analyse(ctx, p.Code)
+	if len(traced.Tools) == 0 {
+		// What looked like the sources of a build may be only a few of them.
+		if some, err := p.ReadBuilt(ctx); err != nil {
+			return nil, err
+		} else if some {
+			traced = taint.Analyse(ctx, p.Code)
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	listed, unlisted := savedLists(p.Texts)
+	r := &Result{Kind: Code, Files: len(p.Code), Tools: withClaims(traced.Tools, listed), Skipped: slices.Concat(p.Skipped(), traced.Skipped, unlisted)}
+	found := slices.Concat(traced.Findings, withoutRepeats(checks.Run(checks.Project{Code: p.Code, Texts: p.Texts, Tools: r.Tools}), listed))
+
+	switch {
+	case p.Stopped != "":
+		r.Incomplete = "the scan is incomplete: " + p.Stopped + "; scan a smaller folder"
+	case r.Files == 0 && len(listed) == 0:
+		r.Incomplete = "nothing could be analysed: no Python, JavaScript, TypeScript or Go was read, and no tools.json"
+	case len(r.Tools) == 0 && p.MostlyUnread():
+		r.Incomplete = "no tools were found, and most of the code could not be analysed"
+	case len(r.Tools) == 0:
+		r.Notices = []string{"no tools were found: this is no MCP server, or it registers them in a way that is not recognised"}
+	case len(traced.Tools) == 0:
+		r.Notices = []string{"no tools were found in code, so only their definitions in tools.json were checked"}
+	case p.MostlyUnread():
+		r.Notices = []string{"most of the code could not be analysed"}
+	}
+	return r.finish(found, p.Texts), nil
+}
+
+func savedLists(texts map[string][]byte) (tools []finding.Tool, skipped []finding.Skip) {
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		if path.Base(name) != "tools.json" {
+			continue
+		}
+		var listed []finding.Tool
+		var unread []finding.Skip
+		root, err := jsonc.Parse(texts[name])
+		if err == nil {
+			listed, unread, err = toollist.Read(name, root)
+		}
+		if err != nil {
+			unread = []finding.Skip{{File: name, Reason: "no tools were read from it: " + err.Error()}}
+		}
+		tools, skipped = append(tools, listed...), append(skipped, unread...)
+	}
+	return tools, skipped
+}
+
+// withClaims returns both sets of tools, and holds those in code to what a list claims for them.
+func withClaims(inCode, listed []finding.Tool) []finding.Tool {
+	readOnly := map[string]bool{}
+	for _, t := range listed {
+		readOnly[t.Name] = readOnly[t.Name] || t.ReadOnly
+	}
+	all := slices.Concat(inCode, listed)
+	for i := range inCode {
+		all[i].ReadOnly = all[i].ReadOnly || readOnly[all[i].Name]
+	}
+	return all
+}
+
+// withoutRepeats drops what is found in a list if the same is found, as gravely, in the code that the list came from.
+func withoutRepeats(found []finding.Finding, listed []finding.Tool) []finding.Finding {
+	isList := map[string]bool{}
+	for _, t := range listed {
+		isList[t.File] = true
+	}
+	inCode := map[[2]string]finding.Severity{}
+	for _, f := range found {
+		if key := [2]string{f.Rule, f.Tool}; f.Tool != "" && !isList[f.File] && f.Severity.Rank() > inCode[key].Rank() {
+			inCode[key] = f.Severity
+		}
+	}
+	return slices.DeleteFunc(found, func(f finding.Finding) bool {
+		return isList[f.File] && inCode[[2]string{f.Rule, f.Tool}].Rank() >= f.Severity.Rank()
+	})
+}
+
+// mergeTools folds each listed tool into those of its name in code.
+func mergeTools(tools []finding.Tool) []finding.Tool {
+	inCode, listed := map[string]bool{}, map[string]finding.Tool{}
+	for _, t := range tools {
+		if t.Definition == nil {
+			inCode[t.Name] = true
+		} else {
+			listed[t.Name] = t
+		}
+	}
+	merged := []finding.Tool{}
+	for _, t := range tools {
+		if t.Definition != nil && inCode[t.Name] {
+			continue
+		}
+		if other, ok := listed[t.Name]; ok && t.Definition == nil {
+			t.Definition, t.Description = other.Definition, cmp.Or(t.Description, other.Description)
+			if len(t.Arguments) == 0 {
+				t.Arguments = other.Arguments
+			}
+		}
+		merged = append(merged, t)
+	}
+	return merged
+}
