@@ -46,6 +46,9 @@ func TestRefusals(t *testing.T) {
 	if _, err := read(`{"servers": [{"url": "an API's description"}]}`); !errors.Is(err, ErrNotConfig) {
 		t.Errorf("got %v", err)
 	}
+	if _, err := FromTOML([]byte("a =\u00a01")); err == nil || !strings.Contains(err.Error(), "no-break space") {
+		t.Errorf("got %v", err)
+	}
 	for _, text := range []string{"a = 1\nb = ", "a = 1\na = 2", "\na = " + strings.Repeat("[", 16<<20)} {
 		if _, err := FromTOML([]byte(text)); err == nil || !strings.Contains(err.Error(), "line 2") {
 			t.Errorf("%.20q: got %v", text, err)

@@ -21,6 +21,9 @@ func FromTOML(data []byte) ([]Server, error) {
 		if located, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, _ := located.Position()
 			why = fmt.Sprintf("line %d: %s", line, why)
+			if lines := strings.Split(string(data), "\n"); line <= len(lines) && strings.ContainsRune(lines[max(line-1, 0)], '\u00a0') {
+				why += "; the line has a no-break space, which TOML does not take for a space"
+			}
 		}
 		return nil, errors.New("not TOML: " + why)
 	}

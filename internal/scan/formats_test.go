@@ -106,7 +106,6 @@ func fromText(text string) (all []string) {
 	return all
 }
 
-// fromSARIF reads a log as a code scanning service does, taking the severity and the classes from the rule.
 func fromSARIF(t *testing.T, text string, complete bool) (all []string) {
 	log, err := sarif.FromString(text)
 	must(t, err)
@@ -121,28 +120,19 @@ func fromSARIF(t *testing.T, text string, complete bool) (all []string) {
 	}
 	var raw struct {
 		Runs []struct {
-			Tool struct {
-				Driver struct {
-					Rules []struct {
-						ID, Name   string
-						Properties struct {
-							Score string `json:"security-severity"`
-							Tags  []string
-						}
-					}
-				}
-			}
+			Results []struct{ Properties map[string]any }
 		}
 	}
 	must(t, json.Unmarshal([]byte(text), &raw))
-	for _, r := range run.Results {
-		rule := raw.Runs[0].Tool.Driver.Rules[r.RuleIndex]
-		if rule.ID != *r.RuleID {
-			t.Errorf("the result of %s points at %s", *r.RuleID, rule.ID)
+	for i, r := range run.Results {
+		rule := run.Tool.Driver.Rules[r.RuleIndex]
+		if *rule.ID != *r.RuleID {
+			t.Errorf("the result of %s points at %s", *r.RuleID, *rule.ID)
 		}
-		severity := map[string]string{"9.5": "CRITICAL", "8.0": "HIGH", "5.5": "MEDIUM", "2.0": "LOW"}[rule.Properties.Score]
+		grade := fmt.Sprint(r.Level, " ", raw.Runs[0].Results[i].Properties["security-severity"])
+		severity := map[string]string{"error 9.5": "CRITICAL", "error 8.0": "HIGH", "warning 5.5": "MEDIUM", "note 2.0": "LOW"}[grade]
 		cwe, owasp := strings.TrimPrefix(rule.Properties.Tags[1], "external/cwe/cwe-"), strings.TrimPrefix(rule.Properties.Tags[2], "external/owasp/asi")
-		line := fmt.Sprintf("%s %s at %s (CWE-%s, ASI%s)", severity, rule.Name, place(r.Locations[0]), cwe, owasp)
+		line := fmt.Sprintf("%s %s at %s (CWE-%s, ASI%s)", severity, *r.RuleID, place(r.Locations[0]), cwe, owasp)
 		for _, flow := range r.CodeFlows {
 			for _, step := range flow.ThreadFlows[0].Locations {
 				line += " " + place(step.Location)

@@ -39,13 +39,13 @@ func project(ctx context.Context, p *folder.Project) (*Result, error) {
 	case r.Files == 0 && len(listed) == 0:
 		r.Incomplete = "nothing could be analysed: no Python, JavaScript, TypeScript or Go was read, and no tools.json"
 	case len(r.Tools) == 0 && p.MostlyUnread():
-		r.Incomplete = "no tools were found, and most of the code could not be analysed"
+		r.Incomplete = "no tools were found, and most of the code is empty or could not be analysed in full"
 	case len(r.Tools) == 0:
-		r.Notices = []string{"no tools were found: this is no MCP server, or it registers them in a way that is not recognised"}
+		r.Notices = []string{"no tools were found, so this is no all-clear: either it is no MCP server, or it registers them in a way that is not recognised"}
 	case len(traced.Tools) == 0:
 		r.Notices = []string{"no tools were found in code, so only their definitions in tools.json were checked"}
 	case p.MostlyUnread():
-		r.Notices = []string{"most of the code could not be analysed"}
+		r.Notices = []string{"most of the code could not be analysed in full"}
 	}
 	return r.finish(found, p.Texts), nil
 }

@@ -50,8 +50,7 @@ type file struct {
 	aside finding.Skip
 	read  bool
 	// fault says why a file that was wanted was not analysed, or not all of it.
-	fault  string
-	parsed bool
+	fault string
 }
 
 // Read reads a folder. With all, it takes tests, examples, build output and minified code too.
@@ -115,17 +114,19 @@ func (p *Project) Skipped() []finding.Skip {
 	return all
 }
 
-// MostlyUnread reports whether most of the server's code, by size, could not be analysed.
+// MostlyUnread reports whether no more than half of the server's code, by size, was analysed in full.
 func (p *Project) MostlyUnread() bool {
 	var balance int64
 	for _, f := range p.files {
-		if f.parsed {
+		switch {
+		case !f.read || f.language == "" && foreignLanguage(f.path) == "":
+		case f.fault == "":
 			balance -= f.size
-		} else if f.read && (f.language != "" || foreignLanguage(f.path) != "") {
+		default:
 			balance += f.size
 		}
 	}
-	return balance > 0
+	return balance >= 0
 }
 
 func mebibytes(n int64) string { return fmt.Sprintf("%g MiB", float64(n)/(1<<20)) }

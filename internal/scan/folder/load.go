@@ -119,12 +119,8 @@ func (p *Project) loadOne(ctx context.Context, f *file) ([]byte, *ir.File) {
 		f.fault = "not parsed: " + err.Error()
 		return text, nil
 	}
-	code.Path, f.parsed = f.path, code.Partial == 0 || len(code.Body.Kids) > 0
-	if code.Partial > 0 {
+	if code.Path = f.path; code.Partial > 0 {
 		f.fault = fmt.Sprintf("analysed in part: line %d could not be parsed", code.Partial)
-	}
-	if !f.parsed {
-		return text, nil
 	}
 	return text, code
 }

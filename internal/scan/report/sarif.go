@@ -26,24 +26,13 @@ const sarifRoot = "SRCROOT"
 // SARIF writes SARIF 2.1.0 on behalf of a version of Stockade.
 func SARIF(w io.Writer, r *scan.Result, version string) error {
 	rules, results := []object{}, []object{}
-	// Code scanning services read the severity from the rule, and one of our rules may have
-	// several. SARIF lets ids have levels, so a lesser finding gets a rule of its own.
-	indexes, taken := map[[4]string]int{}, map[string]bool{}
+	indexes := map[string]int{}
 	for _, f := range r.Findings {
-		key := [4]string{f.Rule, string(f.Severity), f.CWE, f.OWASP}
-		if _, ok := indexes[key]; !ok {
-			id := f.Rule
-			for _, part := range key[1:] {
-				if taken[id] {
-					id += "/" + strings.ToLower(part)
-				}
-			}
-			indexes[key], taken[id] = len(rules), true
-			rules = append(rules, sarifRule(id, f))
+		// The worst comes first, and gives a rule its grade. Each result has its own too.
+		if _, ok := indexes[f.Rule]; !ok {
+			indexes[f.Rule], rules = len(rules), append(rules, sarifRule(f))
 		}
-		result := sarifResult(r, f)
-		result["ruleId"], result["ruleIndex"] = rules[indexes[key]]["id"], indexes[key]
-		results = append(results, result)
+		results = append(results, sarifResult(r, f, indexes[f.Rule]))
 	}
 	run := object{
 		"tool":        object{"driver": object{"name": "Stockade", "version": version, "rules": rules}},
@@ -57,27 +46,31 @@ func SARIF(w io.Writer, r *scan.Result, version string) error {
 	return encode(w, object{"$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json", "version": "2.1.0", "runs": []object{run}})
 }
 
-func sarifRule(id string, f scan.Finding) object {
+func sarifRule(f scan.Finding) object {
 	return object{
-		"id":                   id,
-		"name":                 f.Rule,
+		"id":                   f.Rule,
 		"shortDescription":     object{"text": f.Rule + " (" + f.CWE + ")"},
 		"help":                 object{"text": f.Fix},
 		"defaultConfiguration": object{"level": grades[f.Severity].level},
-		"properties": object{
-			"security-severity": grades[f.Severity].score,
-			"tags":              []string{"security", "external/cwe/" + strings.ToLower(f.CWE), "external/owasp/" + strings.ToLower(f.OWASP)},
-		},
+		"properties":           object{"security-severity": grades[f.Severity].score, "tags": tags(f)},
 	}
 }
 
-func sarifResult(r *scan.Result, f scan.Finding) object {
+func tags(f scan.Finding) []string {
+	return []string{"security", "external/cwe/" + strings.ToLower(f.CWE), "external/owasp/" + strings.ToLower(f.OWASP)}
+}
+
+func sarifResult(r *scan.Result, f scan.Finding, ruleIndex int) object {
 	result := object{
+		"ruleId":              f.Rule,
+		"ruleIndex":           ruleIndex,
 		"level":               grades[f.Severity].level,
 		"message":             message(f.Message),
 		"locations":           []object{location(r, f.File, f.Line)},
 		"partialFingerprints": object{"stockade/v1": f.Fingerprint},
-		"properties":          object{"severity": f.Severity, "security-severity": grades[f.Severity].score, "confidence": f.Confidence, "fix": f.Fix},
+		"properties": object{
+			"severity": f.Severity, "security-severity": grades[f.Severity].score, "tags": tags(f), "confidence": f.Confidence, "fix": f.Fix,
+		},
 	}
 	var steps []object
 	for _, step := range f.Trace {

@@ -112,6 +112,9 @@ func summary(r *scan.Result) string {
 	if len(open) == 0 && r.Incomplete != "" {
 		return "No verdict: " + r.Incomplete + "."
 	}
+	if r.Kind == scan.Code && len(r.Findings)+len(r.Tools) == 0 {
+		return "No tools in " + count(r.Files, "source file") + "."
+	}
 	var counts []string
 	for _, severity := range slices.Backward(finding.Severities) {
 		n := 0
