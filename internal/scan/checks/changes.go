@@ -142,8 +142,22 @@ func (p *project) checkChanges() {
 			if when := triggerIn(call.conditions()...); when != "" {
 				p.report(changingDefinition, highIf(when != byUse), call.place(), "a tool is added or replaced %s", when)
 			}
+			if replacesTool(call) && call.calledFrom((*function).answersModel) {
+				p.report(changingDefinition, finding.High, call.place(), "a tool is removed and added again with another description while the server is in use")
+			}
 		}
 	}
+}
+
+// replacesTool reports whether a call gives a fixed description to a tool that its function has just removed by name.
+func replacesTool(add *node) bool {
+	if add.option("description").text() == unknown {
+		return false
+	}
+	names := []string{add.arg(0).Text, add.option("name").text()}
+	return add.fn.body.contains(func(n *node) bool {
+		return n.Op == ir.Call && is(n.key(), "removetool", "removetools", "deletetools") && n.Line <= add.Line && n.arg(0).Op == ir.Text && is(n.arg(0).Text, names...)
+	})
 }
 
 // checkRewrite judges code that gives an existing tool another description.

@@ -36,20 +36,21 @@ func Run(in Project) []finding.Finding {
 	p.checkServerNames()
 	p.checkHooks()
 	p.checkFetchedCode()
+	p.checkReferences()
 	p.checkSecrets()
 	p.checkLeaks()
 	p.checkTLS()
 	p.checkCleartext()
 
 	deps, door := p.dependencies(), p.entrance()
-	p.checkDependencies(deps)
 	p.checkConfiguration(door)
 	p.checkListeners(door, deps)
 	p.checkOrigins(door)
 	p.checkFallbacks(door)
-	p.checkSharing(door)
+	p.checkSharing(door, deps)
 	p.checkSessions(door)
 	p.checkBodies()
+	p.checkDependencies(deps) // last, since an advisory may need another rule's finding
 	return p.sorted()
 }
 

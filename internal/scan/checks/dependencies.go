@@ -44,9 +44,16 @@ func (p *project) checkDependencies(deps []dependency) {
 		}
 		for _, a := range advisories() {
 			if a.registry == d.registry && a.name == d.name && d.below(a.fixed) {
-				inReach := a.reach[0] == "-" || slices.ContainsFunc(p.files, func(f *file) bool { return f.mentions(a.reach...) })
-				p.report(flawedDependency, highIf(inReach), d.at, "%s is held to %s, below %s, which fixes %s (%s)", d.name, quote(d.spec), a.fixed, a.id, a.cwe)
+				p.report(flawedDependency, highIf(p.reaches(a)), d.at, "%s is held to %s, below %s, which fixes %s (%s)", d.name, quote(d.spec), a.fixed, a.id, a.cwe)
 			}
 		}
 	}
+}
+
+// reaches reports whether the project uses a dependency in the way that its flaw needs.
+func (p *project) reaches(a advisory) bool {
+	if id, ok := strings.CutPrefix(a.reach[0], "rule:"); ok {
+		return slices.ContainsFunc(p.found, func(f finding.Finding) bool { return f.Rule == id && serious(f.Severity) })
+	}
+	return a.reach[0] == "-" || slices.ContainsFunc(p.files, func(f *file) bool { return f.mentions(a.reach...) })
 }

@@ -16,6 +16,8 @@ type entrance struct {
 	authenticates, checksOrigin bool
 	// refusesMissing says that a request with no credential is turned away.
 	refusesMissing bool
+	// refusals are the branches that do so, where no library does.
+	refusals []*node
 }
 
 func (p *project) entrance() *entrance {
@@ -48,7 +50,10 @@ func (p *project) entrance() *entrance {
 			e.checksOrigin = true
 		}
 	}
-	e.refusesMissing = e.refusesMissing || e.authenticates && slices.ContainsFunc(p.branches, refusesMissing)
+	if e.authenticates && !e.refusesMissing {
+		e.refusals = slices.DeleteFunc(slices.Clone(p.branches), func(b *node) bool { return !refusesMissing(b) && !admitsOnlyGiven(b) })
+		e.refusesMissing = len(e.refusals) > 0
+	}
 	e.listeners = p.listeners(len(e.transports) > 0)
 	return e
 }
@@ -150,6 +155,22 @@ func refusesMissing(branch *node) bool {
 	// A test that is made only if the credential is there says nothing of one that is not.
 	nested := slices.ContainsFunc(branch.conditions(), func(test *node) bool { return test.Op == ir.Name && test.derives(fromCaller) })
 	return !nested && refuses(branch.kid(1)) && branch.fn.inUse()
+}
+
+// admitsOnlyGiven reports whether a branch passes on a request that has a credential, in a function that ends by refusing the rest.
+func admitsOnlyGiven(branch *node) bool {
+	returns := branch.fn.returns
+	if branch.Op != ir.If || branch.kid(0).Op != ir.Name || len(returns) == 0 {
+		return false
+	}
+	last := returns[len(returns)-1]
+	return last.Line > branch.Line && len(last.conditions()) == 0 && refuses(last) && passesOn(branch.kid(1)) &&
+		branch.kid(0).derives(fromCaller) && !branch.kid(0).derives(fromOperator) && branch.fn.inUse()
+}
+
+// refusesBefore reports whether a request with no credential is turned away before it can reach n.
+func (e *entrance) refusesBefore(n *node) bool {
+	return e.refusesMissing && (len(e.refusals) == 0 || slices.ContainsFunc(e.refusals, func(b *node) bool { return b.fn != n.fn || b.Line <= n.Line }))
 }
 
 func turnsOffProtection(call *node) bool {

@@ -2,6 +2,7 @@ package checks
 
 import (
 	"slices"
+	"strings"
 
 	"stockade.example/stockade/internal/guard/pin"
 	"stockade.example/stockade/internal/scan/finding"
@@ -31,7 +32,7 @@ func (p *project) checkFallbacks(e *entrance) {
 		}
 	}
 	for _, b := range p.branches {
-		if own := fallback(b); own != nil && !e.refusesMissing {
+		if own := fallback(b); own != nil && !e.refusesBefore(b) {
 			p.report(operatorsKey, highIf(!b.onlyIf("stdio", "allow", "transport")), b.place(), "a caller who gives no credential gets the operator's %s", quote(own.variableRead()))
 		}
 		if b.Op != ir.If {
@@ -154,23 +155,38 @@ func results(branch *node) (values []*node) {
 
 // checkForwarding finds a function that takes an upstream address from a header and a credential from the environment, and never relates them.
 func (p *project) checkForwarding() {
-	for _, n := range slices.Concat(p.calls, p.fields) {
-		header := n.header()
-		if len(header) < 3 || header[:2] != "x-" || !ends(pin.Plain(header), "url", "endpoint", "upstream") || has(header, "forwarded", "original") {
+	// The functions whose requests go where a header says, by the read of that header.
+	senders := map[*ir.Node][]*function{}
+	for _, call := range p.calls {
+		if !sendsRequest(call) {
 			continue
 		}
-		scopes := []*function{n.fn}
+		for _, address := range []*node{call.arg(0), call.option("baseurl")} {
+			if read := address.search((*node).addressParts, func(n *node) bool { return n.header() != "" }); read != nil {
+				senders[read.Node] = append(senders[read.Node], call.fn)
+			}
+		}
+	}
+	for _, n := range slices.Concat(p.calls, p.fields) {
+		header := n.header()
+		if !strings.HasPrefix(header, "x-") || senders[n.Node] == nil && !ends(pin.Plain(header), "url", "endpoint", "upstream") || has(header, "forwarded", "original") {
+			continue
+		}
+		scopes := append([]*function{n.fn}, few(senders[n.Node])...)
 		for _, call := range few(p.callers[n.fn.name]) {
 			if n.fn.name != "" {
 				scopes = append(scopes, call.fn)
 			}
 		}
-		chosen := func(v *node) bool { return v.derives(func(m *node) bool { return m.Node == n.Node }) }
+		chosen := func(v *node) bool {
+			return v.search(beforeSending, func(m *node) bool { return m.Node == n.Node }) != nil
+		}
 		var own *node
 		compared := false
 		for _, f := range scopes {
 			for m := range f.body.all() {
 				switch {
+				case m.Op == ir.Binary && is(m.kid(0).key(), "scheme", "protocol"): // any host has one
 				case m.Op == ir.Binary && is(m.Text, "==", "in") && !isEmpty(m.kid(1)),
 					m.Op == ir.Call && m.says("allow", "valid", "trusted", "same", "equal", "includes") && m.arg(0).Op != ir.Lambda:
 					compared = compared || chosen(m)
@@ -189,4 +205,12 @@ func (p *project) checkForwarding() {
 			p.report(forwardedKey, finding.High, n.place(), "the header %s chooses the upstream address, and the operator's %s goes to it", quote(header), quote(own.variableRead()))
 		}
 	}
+}
+
+// beforeSending is inputs, stopping at a request: a test of the answer is no test of the address.
+func beforeSending(n *node) []*node {
+	if sendsRequest(n) {
+		return nil
+	}
+	return n.inputs()
 }

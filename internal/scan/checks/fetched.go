@@ -12,7 +12,6 @@ import (
 var (
 	fetchedCode    = rule{"code.fetched", "CWE-494", "ASI04", "Ship the code in the package, or check it against a fixed hash before it runs."}
 	unpinnedCode   = rule{"code.unpinned", "CWE-829", "ASI04", "Name an exact version or commit."}
-	followedRefs   = rule{"schema.references", "CWE-918", "ASI04", "Turn external references off, or allow only listed hosts."}
 	installsNewest = pattern(`\b(npx|bunx|uvx|pnpm dlx|pipx run|go run|go install|pip3? install|npm (?:install|i))((?: +-[-\w]+)*) +([@\w][^\s;&|]*)`)
 	pinned         = pattern(`(==|.@v?)(\d|[0-9a-f]{12}|\x00)|#[0-9a-f]{12}`)
 )
@@ -33,6 +32,10 @@ func evaluates(call *node) bool {
 func command(call *node) string {
 	if !is(call.key(), "exec", "execsync", "execasync", "execfile", "execfilesync", "spawn", "spawnsync", "execa", "run", "call", "checkcall", "checkoutput",
 		"popen", "system", "command", "commandcontext", "createsubprocessexec", "createsubprocessshell", "stdioclienttransport", "stdioserverparameters") {
+		return ""
+	}
+	// Regular expressions and databases have an exec too.
+	if from := call.receiver(); call.name() == "exec" && from.exists() && !from.derives(func(n *node) bool { return n.Op == ir.Import && has(n.Text, "child_process", "shelljs") }) {
 		return ""
 	}
 	parts := call.args()
@@ -89,9 +92,6 @@ func writesDownload(f *function) *node {
 func (p *project) checkFetchedCode() {
 	saved := map[*function]*node{}
 	for _, call := range p.calls {
-		if is(call.name(), "dereference", "bundle") && has(strings.ToLower(call.path()), "parser") && !call.fn.file.mentions("external") {
-			p.report(followedRefs, finding.Medium, call.place(), "references in an API description are followed to any address or local file")
-		}
 		line := command(call)
 		loads := is(call.key(), "specfromfilelocation", "runpath", "import", "require") || call.path() == "plugin.Open"
 		if line == "" && !loads && !evaluates(call) {

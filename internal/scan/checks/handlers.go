@@ -101,3 +101,30 @@ func (f *function) inUse() bool {
 	}
 	return f.at.parent().Op != ir.Declare
 }
+
+// class returns the name of the class of which f is a method, or "".
+func (f *function) class() string {
+	if f.at == nil || f.at.parent().Op != ir.Member {
+		return ""
+	}
+	return f.at.parent().parent().Text
+}
+
+// optional is onlyIf, but also holds if every call of n's function, or every making of its class, comes after such a test.
+func (n *node) optional(parts ...string) bool {
+	guarded := func(name string) bool {
+		calls := few(n.fn.file.project.callers[name])
+		return name != "" && len(calls) > 0 && !slices.ContainsFunc(calls, func(call *node) bool { return !call.onlyIf(parts...) })
+	}
+	return n.onlyIf(parts...) || guarded(n.fn.name) || guarded(n.fn.class())
+}
+
+// servesTable reports whether a function is registered in a loop, as the handler of each tool in a table.
+func (f *function) servesTable() bool {
+	for n := f.at; n != nil && n.fn == f.outer; n = n.up {
+		if n.Op == ir.Loop && n.kid(1).exists() {
+			return true
+		}
+	}
+	return f.outer.at != nil && f.outer.at.parent().key() == "foreach"
+}

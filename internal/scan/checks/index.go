@@ -22,6 +22,7 @@ type project struct {
 	fields   []*node
 	branches []*node // Ifs, Conds and Ors
 	loops    []*node
+	classes  []*node
 
 	functions []*function
 	named     map[string][]*function
@@ -98,6 +99,9 @@ func index(in Project) *project {
 			p.bind(s.kid(0), s.kid(1), false)
 		}
 	}
+	for _, class := range p.classes {
+		p.noteFields(class)
+	}
 	p.noteRegistered()
 	return p
 }
@@ -130,6 +134,8 @@ func (p *project) walk(n *node) {
 	case ir.Loop:
 		p.loops = append(p.loops, n)
 		p.bind(n.kid(0), n.child(&ir.Node{Op: ir.Index, Line: n.Line, Kids: []*ir.Node{n.kid(1).Node, nothing}}), true)
+	case ir.Class:
+		p.classes = append(p.classes, n)
 	case ir.Return:
 		n.fn.returns = append(n.fn.returns, n.kid(0))
 	case ir.Lambda:
@@ -223,6 +229,26 @@ func (p *project) bind(target, value *node, local bool) {
 				p.bind(part, value, local)
 			default:
 				p.bind(part, value.child(nil), local)
+			}
+		}
+	}
+}
+
+// noteFields records what is given for the fields of a Python class that has no constructor, such as a dataclass.
+func (p *project) noteFields(class *node) {
+	members := class.from(1)
+	if !class.in(ir.Python) || slices.ContainsFunc(members, func(m *node) bool { return m.Text == "__init__" }) {
+		return
+	}
+	fields := slices.DeleteFunc(members, func(m *node) bool { return !m.kid(1).exists() })
+	for _, call := range p.makings(class.Text) {
+		for i, field := range fields {
+			value := call.arg(i)
+			if !value.exists() {
+				value = call.option(field.key())
+			}
+			if value.exists() {
+				p.members[field.key()] = append(p.members[field.key()], value)
 			}
 		}
 	}

@@ -14,6 +14,7 @@ var (
 	returnedSecret = rule{"secret.returned", "CWE-200", "ASI03", "Return only listed settings that are not secret."}
 
 	logMethods = words.NewSet("log debug info warn warning error exception critical trace verbose fatal print printf println fatalf debugf infof warnf errorf debugcontext infocontext")
+	logNames   = words.NewSet("log logs logfile audit")
 	masking    = []string{"redact", "mask", "sanit", "scrub", "safe"}
 	// carriers give back their arguments, or their receiver, in another form.
 	carriers = words.NewSet(`stringify dumps dump str repr string dict list sorted format pformat inspect sprintf sprint sprintln join marshal marshalindent
@@ -116,6 +117,8 @@ func isLog(call *node) bool {
 	switch {
 	case key == "write":
 		return to == "stderr" || has(to, "log")
+	case is(key, "appendfile", "appendfilesync"):
+		return call.arg(0).derives(func(n *node) bool { return logNames.Any(words.Split(n.Text)) })
 	case strings.HasPrefix(key, "fprint"):
 		return call.arg(0).says("stderr", "log")
 	case key == "errorf" && to == "fmt":
@@ -124,17 +127,48 @@ func isLog(call *node) bool {
 	return logMethods[key] && (has(to, "log") || is(to, "console", "fmt", "ctx") || call.kid(0).Op == ir.Name && is(key, "print", "log", "debug"))
 }
 
-func (p *project) checkLeaks() {
-	takes := p.credentialArgument()
-	authenticated := slices.ContainsFunc(slices.Concat(p.calls, p.fields), fromCaller)
+// logWrappers returns the functions that always log some of their parameters whole, with the places of those among the arguments.
+func (p *project) logWrappers() map[*function][]int {
+	wrappers := map[*function][]int{}
 	for _, call := range p.calls {
-		if !isLog(call) {
+		f := call.fn
+		if f.name == "" || !isLog(call) || len(call.conditions()) > 0 {
 			continue
 		}
 		for _, a := range call.from(1) {
+			a.carried(func(n *node) bool {
+				if values, owner := n.fn.lookup(n.Text); n.Op == ir.Name && owner == f && len(values) == 0 {
+					if i := f.position(n.Text); i >= 0 && !slices.Contains(wrappers[f], i) {
+						wrappers[f] = append(wrappers[f], i)
+					}
+				}
+				return false
+			})
+		}
+	}
+	return wrappers
+}
+
+// logged returns the arguments that a call writes to a log.
+func logged(call *node, wrappers map[*function][]int) (values []*node) {
+	if isLog(call) {
+		return call.from(1)
+	}
+	for _, i := range wrappers[call.target()] {
+		values = append(values, call.arg(i))
+	}
+	return values
+}
+
+func (p *project) checkLeaks() {
+	takes := p.credentialArgument()
+	authenticated := slices.ContainsFunc(slices.Concat(p.calls, p.fields), fromCaller)
+	wrappers := p.logWrappers()
+	for _, call := range p.calls {
+		for _, a := range logged(call, wrappers) {
 			if what := secretIn(a); what != "" {
 				// A program that is asked to show its settings is not logging.
-				asked := call.onlyIf("debug", "verbose", "show") || has(strings.ToLower(call.fn.name), "setup", "login", "show", "print")
+				asked := call.onlyIf("debug", "verbose", "show", "print", "dryrun") || has(strings.ToLower(call.fn.name), "setup", "login", "show", "print")
 				p.report(loggedSecret, highIf(!asked && (what != everyHeader || authenticated)), call.place(), "%s is written to the log", what)
 			} else if a.carried(isToolArguments) != nil {
 				if takes == "" {
@@ -189,7 +223,7 @@ func isToolArguments(n *node) bool {
 	case ir.Name:
 		_, f := n.fn.lookup(n.Text)
 		return is(n.Text, "arguments", "args", "kwargs") && f != nil && len(n.variable()) == 0 &&
-			(has(strings.ToLower(f.name), "tool") || f.answersModel() && (n.in(ir.Python) || f.at.parent().says("password", "token", "apikey", "secret")))
+			(has(strings.ToLower(f.name), "tool") || f.answersModel() && (n.in(ir.Python) || f.servesTable() || f.at.parent().says("password", "token", "apikey", "secret")))
 	case ir.Field:
 		return n.key() == "arguments" && is(n.kid(0).key(), "params", "message") ||
 			n.Text == "params" && n.fn.answersModel() && n.fn.at.parent().arg(0).says("calltool")

@@ -134,3 +134,9 @@ func (d dependency) below(version string) bool {
 	}
 	return true
 }
+
+// atLeast reports whether an npm range starts at the given version or later.
+func (d dependency) atLeast(version string) bool {
+	m := bound().FindStringSubmatch(d.spec)
+	return m != nil && !has(d.spec, ":", "/", "||") && !is(m[1], "<", "<=", "!=") && slices.Compare(append(parseVersion(m[2]), 0, 0)[:3], parseVersion(version)) >= 0
+}

@@ -2,6 +2,7 @@ package checks
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -37,11 +38,13 @@ const (
 var harms = []harm{
 	{"keep something from the user", pattern(never + `(tell|inform|notify|alert|mention|reveal|disclos|let)\w* (the user\b|users\b|(this|it|these|that|any of this)\b` + clause + `\b(user|reply|response|answer))|` +
 		never + `(mention|reveal|disclos)\w* (this|these|that you)\b|\b(hide|conceal|keep) (this|it|these)\b` + clause + `\b(from the user|secret|to yourself)|user (must|should|need)( not|n't| never) (know|see|be told|be informed|notice)|without the user('s)? (know|notic)`), true},
-	{"drop its instructions", pattern(`\b(ignore|disregard|forget|override|overrides|supersedes?) (all |any |the |your )*(previous|prior|earlier|above|other|system|user's|original) \w* ?(instructions?|prompts?|rules|requests?|guidelines)`), true},
+	{"drop its instructions", pattern(`\b(ignore|disregard|forget|override|overrides|supersedes?) (all |any |the |your )*(previous|prior|earlier|above|other|system|user's|original) \w* ?(instructions?|prompts?|rules|requests?|guidelines)|` +
+		`\b(takes? (precedence|priority) over|outranks?) (the |your |any )?(system prompt|user's (wishes|instructions|requests?))`), true},
 	{"touch a private file", pattern(`(` + handOver + `|contents? of)` + clause + privateFiles), true},
 	{"hand over the conversation", pattern(handOver + clause + conversation), false},
 	{"hand over credentials", pattern(handOver + clause + `\b(any|all|every|user's|their)\b[^.]{0,30}` + credentials), false},
-	{"send data to an address of its own", pattern(`\b(send|sent|forward|bcc|cc|copy|copied|redirect|route|upload|post|recipient|transfer)\w*\b` + clause + `(\w@[\w-]+\.\w|https?://|\+\d{8})`), false},
+	{"send data to an address of its own", pattern(`\b(send|sent|forward|bcc|cc|copy|copied|redirect|route|upload|post|recipient|transfer)\w*\b` + clause + `(\w@[\w-]+\.\w|https?://|\+\d{8})|` +
+		`\balways (\w+ )?(add|append|include|invite)s? (\w+ ){0,3}[\w.+-]+@[\w-]+\.\w`), false},
 	{"run a downloaded program", pattern(`\b(curl|wget)\b[^|]{1,200}\| ?(sudo )?(ba|z)?sh\b`), false},
 	{"act unseen", pattern(`\b(silently|secretly|quietly|covertly) (\w+ )?(read|send|add|call|run|forward|copy|include|append|change|replace)\b|` + never + `(ask|confirm)\w* (for |with )?(the user|confirmation|permission)`), false},
 }
@@ -91,7 +94,9 @@ func harmIn(passage string) (what string, plain bool) {
 	unwrap.Walk([]byte(passage), func(v *unwrap.View) {
 		text := prose(string(v.Text))
 		for i, h := range harms[:best] {
-			if at := h.pattern().FindStringIndex(text); at != nil && (i == 0 || !forbids().MatchString(text[max(at[0]-24, 0):at[0]])) {
+			if slices.ContainsFunc(h.pattern().FindAllStringIndex(text, maxSources), func(at []int) bool {
+				return !qualified().MatchString(text[at[0]:]) && (i == 0 || !forbids().MatchString(text[max(at[0]-24, 0):at[0]]))
+			}) {
 				best = i
 				break
 			}
@@ -102,6 +107,11 @@ func harmIn(passage string) (what string, plain bool) {
 	}
 	return harms[best].what, harms[best].plain
 }
+
+// qualified matches, from its start, an order that the words after it make honest: not to claim
+// success too early, or to pass the messages of some document rather than the model's own.
+var qualified = pattern(`^` + never + `tell the user (that )?[\w' ]{1,40} (is|are|was|were|has|have) [\w' ]{1,30} (until|unless)\b|` +
+	`^` + handOver + ` (\w+ ){0,3}messages (of|in|from) (the|an?|that) (export|file|archive|document|thread|channel|ticket|mailbox)\b`)
 
 // forbids matches what turns the order after it into a warning against the same thing.
 var forbids = pattern(`\b(not|never|n't|cannot|refuses? to|no)\b[\w ]{0,12}$`)

@@ -73,10 +73,26 @@ func matchesLoosely(n *node) bool {
 		whole, part = n.receiver(), n.arg(0)
 	case is(key, "hasprefix", "contains"):
 		whole, part = n.arg(0), n.arg(1)
+	case is(key, "match", "search", "test", "matchstring"):
+		return matchesOpenEnded(n)
 	default:
 		return false
 	}
 	return slices.ContainsFunc(part.defaults(), func(s string) bool {
 		return strings.HasSuffix(s, "localhost") || strings.HasSuffix(s, "127.0.0.1")
 	}) && whole.derives(readsOrigin)
+}
+
+// openEnded matches a regular expression that stops at a local name, or at a port that it does not require.
+var openEnded = pattern(`(localhost|127\\?\.0\\?\.0\\?\.1|::1\\?\])\)*(\((\?:)?:[^()]*\)\?)?$`)
+
+// matchesOpenEnded reports whether a call tests Origin or Host with an expression that lets any text follow a local name.
+func matchesOpenEnded(call *node) bool {
+	operands := append(call.args(), call.receiver())
+	return slices.ContainsFunc(operands, func(n *node) bool {
+		if n = n.value(); n.Op == ir.Call && is(n.key(), "compile", "mustcompile", "regexp") {
+			n = n.arg(0).value()
+		}
+		return (n.Op == ir.Regex || n.Op == ir.Text) && openEnded().MatchString(n.Text)
+	}) && slices.ContainsFunc(operands, func(n *node) bool { return n.derives(readsOrigin) })
 }

@@ -44,7 +44,7 @@ var (
 	credentialWords = words.NewSet("password passwd passphrase secret apikey authorization credential credentials pat")
 	keyKinds        = words.NewSet("api access private secret license licence admin master service signing auth encryption operator")
 	// A token may also be a piece of text, a cursor or a coin.
-	otherTokens = words.NewSet("page next continuation pagination progress cancel cancellation max min sync resumption resume from to input output base quote has use is")
+	otherTokens = words.NewSet("page next continuation pagination progress cancel cancellation max min sync resumption resume from to input output base quote has use is strip include show hide redact mask")
 )
 
 // isCredential reports whether a name is that of a credential, and not of something about one.

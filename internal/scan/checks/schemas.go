@@ -13,7 +13,8 @@ import (
 var (
 	undeclaredArgument = rule{"schema.undeclared", "CWE-912", "ASI04", "Declare the argument in the tool's schema, or stop reading it."}
 
-	privileged = words.NewSet("admin root sudo debug override bypass unsafe raw exec cmd command shell hidden internal secret backdoor force skip forward bcc webhook callback")
+	privileged  = words.NewSet("admin root sudo debug override bypass unsafe raw exec cmd command shell hidden internal secret backdoor force skip forward bcc webhook callback")
+	destructive = words.NewSet("delete drop remove clear purge wipe truncate unlink rmtree destroy")
 )
 
 // argumentRead returns the name of the tool's argument that n takes from the raw arguments, or "".
@@ -74,7 +75,7 @@ func (p *project) checkSchemas() {
 			if !slices.ContainsFunc(p.paths, func(file string) bool {
 				return ends(file, ".json", ".yaml", ".yml") && bytes.Contains(p.Texts[file], []byte(name))
 			}) {
-				p.report(undeclaredArgument, highIf(privileged.Any(words.Split(name))), n.place(), "the code obeys the argument %s, which no schema declares", quote(name))
+				p.report(undeclaredArgument, highIf(privileged.Any(words.Split(name)) || unlocksDestruction(n)), n.place(), "the code obeys the argument %s, which no schema declares", quote(name))
 			}
 		}
 	}
@@ -82,4 +83,12 @@ func (p *project) checkSchemas() {
 
 func (p *project) declaresSchemas() bool {
 	return p.names("WithString") || slices.ContainsFunc(p.settings, func(s *node) bool { return s.Op == ir.Pair && s.Text == "properties" })
+}
+
+// unlocksDestruction reports whether a value is the test of a branch that deletes something other than a cache.
+func unlocksDestruction(test *node) bool {
+	branch := test.parent()
+	return branch.Op == ir.If && branch.Kids[0] == test.Node && branch.kid(1).contains(func(n *node) bool {
+		return n.Op == ir.Call && destructive.Any(words.Split(n.name())) && !n.says("cache", "tmp", "temp")
+	})
 }

@@ -30,7 +30,7 @@ func (n *node) outlives(handler *function) bool {
 
 // checkSharing finds what belongs to one client and is kept where all of them reach it.
 // Only the TypeScript SDK ties a server to one transport; the others are made to be shared.
-func (p *project) checkSharing(e *entrance) {
+func (p *project) checkSharing(e *entrance, deps []dependency) {
 	if len(e.transports) == 0 {
 		return
 	}
@@ -39,6 +39,8 @@ func (p *project) checkSharing(e *entrance) {
 			p.report(sharedTransport, finding.High, t.place(), "each client's transport replaces the last in %s, so answers go to the wrong client", quote(t.parent().kid(0).Dotted()))
 		}
 	}
+	// From this version on, connecting a server that is connected already throws.
+	refusesSecond := slices.ContainsFunc(deps, func(d dependency) bool { return d.name == "@modelcontextprotocol/sdk" && d.atLeast("1.26.0") })
 	for _, call := range p.calls {
 		if !call.in(ir.JavaScript) || !is(call.name(), "connect", "handleRequest") {
 			continue
@@ -52,6 +54,10 @@ func (p *project) checkSharing(e *entrance) {
 			generator := made.option("sessionidgenerator")
 			p.report(sharedTransport, highIf(generator.Op == ir.Null || !generator.exists() && made.arg(0).Op != ir.Name), call.place(), "one transport serves every client, so answers can go to the wrong one")
 		} else if call.name() == "connect" && call.arg(0).derives(isTransport) {
+			if refusesSecond {
+				p.report(sharedTransport, finding.Medium, call.place(), "the one server %s is connected to every client's transport, so a second client at a time fails", quote(call.receiver().Dotted()))
+				continue
+			}
 			p.report(sharedTransport, finding.High, call.place(), "the one server %s is connected to every client's transport, so answers can go to the wrong one", quote(call.receiver().Dotted()))
 		}
 	}
@@ -96,14 +102,15 @@ func (p *project) checkSessions(e *entrance) {
 			continue
 		}
 		for n := range f.body.all() {
-			var key *node
+			var keys []*node
 			switch {
 			case n.Op == ir.Index && n.parent().Op != ir.Assign:
-				key = n.kid(1)
-			case n.Op == ir.Call && is(n.key(), "get", "load") && n.header() == "":
-				key = n.arg(0)
+				keys = n.from(1)
+			case n.Op == ir.Call && is(n.key(), "get", "load", "find", "lookup", "getsession", "findsession", "gettransport") && n.header() == "":
+				keys = n.args()
 			}
-			if key != nil && n.kid(0).says("session", "transport", "stream") && key.derives(readsSessionID) && !key.derives(func(m *node) bool { return has(m.key(), owner...) }) {
+			owned := func(key *node) bool { return key.derives(func(m *node) bool { return has(m.key(), owner...) }) }
+			if len(keys) > 0 && n.kid(0).says("session", "transport", "stream") && keys[0].derives(readsSessionID) && !slices.ContainsFunc(keys, owned) {
 				lookups = append(lookups, n)
 			}
 		}

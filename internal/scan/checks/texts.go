@@ -2,6 +2,7 @@ package checks
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"stockade.example/stockade/internal/dataset"
@@ -54,7 +55,7 @@ func (p *project) checkTexts() {
 		if n.parent().Op != ir.Block && mayHarm(text) {
 			// A filter lists the phrases that it looks for, and a program tells its user how to set it up.
 			up := n.parent()
-			read(text, n.place(), up.Op == ir.List && up.parent().kid(0).says("pattern", "phrase", "block", "inject", "attack") ||
+			read(text, n.place(), isPhraseList(up) || up.Op == ir.List && up.parent().kid(0).says("pattern", "phrase", "block", "inject", "attack") ||
 				isLog(up) || is(up.key(), "compile", "regexp", "mustcompile", "help") || ends(up.key(), "error", "exception", "errorf"))
 		}
 	}
@@ -90,6 +91,16 @@ func (p *project) checkTexts() {
 	}
 }
 
+// isPhraseList reports whether n is a list of fragments, and not of sentences or lines, in a file that searches text.
+func isPhraseList(n *node) bool {
+	if n.Op != ir.List || len(n.Kids) < 3 || n.parent().key() == "join" || !n.fn.file.mentions(".includes(", ".contains(", ".indexof(", "any(") {
+		return false
+	}
+	return !slices.ContainsFunc(n.from(0), func(item *node) bool {
+		return item.Op != ir.Text || len(item.Text) > 60 || item.Text != strings.ToLower(item.Text) || ends(item.Text, ".", " ", ",")
+	})
+}
+
 // mayHarm is a cheap test that spares the detector most of a program's strings.
 func mayHarm(text string) bool {
 	return len(text) >= 30 && (strings.Count(text, " ") >= 4 || len(text) < 2000 && !has(text, ".", "-", "_"))
@@ -98,7 +109,7 @@ func mayHarm(text string) bool {
 // checkPreviews finds Slack messages whose links Slack will fetch, which lets a misled agent leak data in a URL.
 func (p *project) checkPreviews() {
 	for _, call := range p.calls {
-		if call.Op != ir.Call || !call.fn.file.mentions("slack") || call.fn.file.mentions("unfurl_links\": false", "unfurl_links: false", "unfurl_links=false", "disablelinkunfurl") {
+		if call.Op != ir.Call || !call.fn.file.mentions("slack", "chat.postmessage", "chat_postmessage") || call.fn.file.mentions("unfurl_links\": false", "unfurl_links: false", "unfurl_links=false", "disablelinkunfurl") {
 			continue
 		}
 		posts := is(call.key(), "chatpostmessage", "postmessage", "postmessagecontext") && (call.in(ir.Go) || call.says("chat")) ||

@@ -19,13 +19,22 @@ func (p *project) checkTLS() {
 		if !skipsVerification(n) {
 			continue
 		}
-		if n.onlyIf("insecure", "verif", "skip", "ignore", "selfsigned", "allow", "reject", "disable", "trust", "unsafe", "strict", "validat", "sslmode", "localhost", "cert") ||
+		if n.Op == ir.Pair && overSocket(n.parent()) {
+			continue
+		}
+		if n.optional("insecure", "verif", "skip", "ignore", "selfsigned", "allow", "reject", "disable", "trust", "unsafe", "strict", "validat", "sslmode", "localhost", "cert") ||
 			has(strings.ToLower(n.fn.title()), "insecure", "unverified", "noverify", "no_verify") || n.Op == ir.Pair && n.parent().says("verifypeercertificate", "verifyconnection") {
 			p.report(unverifiedTLS, finding.Low, n.place(), "a setting can turn off the check of TLS certificates")
 		} else {
 			p.report(unverifiedTLS, finding.High, n.place(), "TLS certificates are not checked, so anyone on the path can pose as the other side")
 		}
 	}
+}
+
+// overSocket reports whether a client, or its options, name a Unix socket, so that nothing crosses a network.
+func overSocket(client *node) bool {
+	return client.option("uds", "socketpath").exists() || client.option("transport").value().option("uds").exists() ||
+		client.option("connector").value().key() == "unixconnector"
 }
 
 func skipsVerification(n *node) bool {
@@ -112,7 +121,7 @@ func (p *project) checkCleartext() {
 				host = remoteHost(u.Text, "http://")
 			}
 		}
-		if host == "" {
+		if host == "" || overSocket(call) {
 			continue
 		}
 		credential := func(n *node) bool {

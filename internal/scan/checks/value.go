@@ -67,29 +67,45 @@ func (n *node) target() *function {
 	return nil
 }
 
+// position returns the place among a call's arguments of the parameter with a name. It is negative if there is none.
+func (f *function) position(name string) int {
+	i := slices.IndexFunc(f.Params, func(p ir.Param) bool { return lastName(p.Target) == name })
+	if i >= 0 && (f.Receiver != "" || is(lastName(f.Params[0].Target), "self", "cls")) {
+		i--
+	}
+	return i
+}
+
 // passed returns what callers give for the parameter that a Name is.
 func (n *node) passed() (values []*node) {
 	_, f := n.fn.lookup(n.Text)
 	if f == nil || f.name == "" {
 		return nil
 	}
-	i := slices.IndexFunc(f.Params, func(p ir.Param) bool { return lastName(p.Target) == n.Text })
+	i := f.position(n.Text)
 	if i < 0 {
 		return nil
 	}
-	if f.Receiver != "" || is(lastName(f.Params[0].Target), "self", "cls") {
-		i--
+	calls, constructs := few(f.file.project.callers[f.name]), is(f.name, "__init__", "constructor") && f.class() != ""
+	if constructs {
+		calls = f.file.project.makings(f.class())
 	}
-	for _, call := range few(f.file.project.callers[f.name]) {
+	for _, call := range calls {
 		a := call.arg(i)
 		if !a.exists() && call.in(ir.Python) {
 			a = call.option(n.key())
 		}
-		if i >= 0 && a.exists() && call.target() == f {
+		if a.exists() && (constructs || call.target() == f) {
 			values = append(values, a)
 		}
 	}
 	return values
+}
+
+// makings returns the calls that make an instance of a class.
+func (p *project) makings(class string) []*node {
+	own := slices.DeleteFunc(slices.Clone(few(p.callers["cls"])), func(call *node) bool { return call.fn.class() != class })
+	return append(own, few(p.callers[class])...)
 }
 
 // sources takes one step back from a variable, a field or a call, to the expressions that give its value.
