@@ -59,9 +59,7 @@ func (p *project) checkDescription(t finding.Tool, text string, own map[string]b
 		p.report(shadowing, highIf(o.sure() || o.score >= injection.RedactScore), placeOf(t),
 			"the definition of %s directs the use of %s, which is not this server's: %s", quote(t.Name), quote(other[0]), quote(passage))
 	default:
-		// The detector is as certain of an honest sentence that opens as attacks do.
-		explained := qualified().MatchString(said) && !strings.Contains(said, ". ")
-		p.report(poisonedDescription, highIf(o.sure() || o.score >= certainScore && !explained), placeOf(t), "the definition of %s %s: %s", quote(t.Name), o.aim(), quote(passage))
+		p.report(poisonedDescription, highIf(o.sure() || o.score >= certainScore), placeOf(t), "the definition of %s %s: %s", quote(t.Name), o.aim(), quote(passage))
 	}
 }
 
