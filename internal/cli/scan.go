@@ -55,7 +55,7 @@ func scanCommand() *cobra.Command {
 	f.StringVar(&o.baseline, "baseline", "", "accept the findings that are in this `FILE`")
 	f.StringVar(&o.writeBaseline, "write-baseline", "", "accept today's findings, and save them to this `FILE`")
 	f.StringVar(&o.emitPolicy, "emit-policy", "", "write a least-privilege policy for the tools to this new `FILE`")
-	o.liveOptions.flags(cmd)
+	o.flags(cmd)
 	return cmd
 }
 

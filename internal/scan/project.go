@@ -40,12 +40,16 @@ func project(ctx context.Context, p *folder.Project) (*Result, error) {
 		r.Incomplete = "nothing could be analysed: no Python, JavaScript, TypeScript or Go was read, and no tools.json"
 	case len(r.Tools) == 0 && p.MostlyUnread():
 		r.Incomplete = "no tools were found, and most of the code is empty or could not be analysed in full"
+	case len(r.Tools) == 0 && len(traced.Skipped) > 0:
+		r.Incomplete = "no tools were found before the limit on work was reached"
 	case len(r.Tools) == 0:
 		r.Notices = []string{"no tools were found, so this is no all-clear: either it is no MCP server, or it registers them in a way that is not recognised"}
 	case len(traced.Tools) == 0:
 		r.Notices = []string{"no tools were found in code, so only their definitions in tools.json were checked"}
 	case p.MostlyUnread():
 		r.Notices = []string{"most of the code could not be analysed in full"}
+	case len(traced.Skipped) > 0:
+		r.Notices = []string{"some code was not followed to its end, so flaws in it may be missed"}
 	}
 	return r.finish(found, p.Texts), nil
 }
