@@ -2,7 +2,6 @@ package taint
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"stockade.example/stockade/internal/scan/ir"
@@ -49,12 +48,14 @@ func checkActions() map[string]action {
 		"type-of": onFirst(func(_ *interpreter, v *value) *value {
 			return &value{when: test(&value{flows: v.flows}, harmless, 0).when, marks: isType | steeredBy(v).marks}
 		}),
-		"is-instance": func(in *interpreter, c *call) *value {
-			if slices.ContainsFunc(in.elementsOrSelf(c.arg(1)), func(t *value) bool { return in.schemaOf(t, 0).safe != harmless }) {
-				return steeredBy(c.arg(0))
+		"is-instance":  (*interpreter).isInstance,
+		"syntax-nodes": onFirst(func(in *interpreter, v *value) *value { return seen(in.part(v, "nodes", eachPiece), syntaxNode) }),
+		"node-type": onFirst(func(_ *interpreter, v *value) *value {
+			if v.seenAs(syntaxNode) {
+				return v
 			}
-			return test(c.arg(0), harmless, 0)
-		},
+			return unknown
+		}),
 		"equals":      func(in *interpreter, c *call) *value { return in.equals(c.arg(0), c.arg(1)) },
 		"starts-with": (*interpreter).startsWithAny,
 		"ends-with":   (*interpreter).endsWith,
@@ -63,6 +64,9 @@ func checkActions() map[string]action {
 			return test(tested(c.arg(0)), 0, absent(func(r rune) bool { return !strings.ContainsRune(c.arg(1).text, r) }))
 		},
 		"find": func(in *interpreter, c *call) *value {
+			if c.arg(0).find(is(externalObject)) != nil && len(c.arg(0).flows) == 0 {
+				return nil
+			}
 			found := *in.contains(c.arg(0), c.arg(1))
 			found.marks |= position
 			return &found
@@ -131,8 +135,11 @@ func textActions() map[string]action {
 		"host-name":   onFirst(func(in *interpreter, v *value) *value { return in.part(v, "host", urlHost) }),
 		"quote-shell": onFirst(func(in *interpreter, v *value) *value { return seen(v.flat(), shellQuoted) }),
 		"quote-query": cleaning("quoted", queryQuoted),
-		"encode-url":  cleaning("encoded", anyCharacter&^(noDot|noSingleQuote|noParenthesis)|noLeadingSlash),
-		"literal":     onFirst(func(_ *interpreter, v *value) *value { return asLiteral(v) }),
+		"encode-url": func(in *interpreter, c *call) *value {
+			in.checkCarriedQuery(c, "a query in a URL")
+			return cleaning("encoded", anyCharacter&^(noDot|noSingleQuote|noParenthesis)|noLeadingSlash)(in, c)
+		},
+		"literal": onFirst(func(_ *interpreter, v *value) *value { return asLiteral(v) }),
 		"decode": onFirst(func(in *interpreter, v *value) *value {
 			return in.part(v, "decoded", decoded).changed(func(f *flow) { f.safe = 0 })
 		}),

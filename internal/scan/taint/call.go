@@ -76,11 +76,11 @@ func (in *interpreter) evalCall(n *ir.Node) *value {
 			return result
 		}
 	}
+	if n.Text == "tag" && c.name != "raw" && c.name != "dedent" {
+		return unknown // a tag binds its values, and does not paste them
+	}
 	if c.receiver != nil {
 		return in.callMethod(c)
-	}
-	if n.Text == "tag" && target.find(is(functionObject)) == nil {
-		return unknown // a tag binds its values, and does not paste them
 	}
 	return in.callValue(target, c)
 }
@@ -102,6 +102,9 @@ func (in *interpreter) evalArguments(c *call, nodes []*ir.Node) {
 const maxGuesses = 6
 
 func (in *interpreter) callMethod(c *call) *value {
+	if holder := c.node.Kids[0].Kids[0]; in.file.Language == ir.JavaScript && holder.Op == ir.Name && in.rules().requests[holder.Text] && (c.name == "get" || c.name == "header") {
+		return in.field(in.headerSource(c.node), c.arg(0).text)
+	}
 	if in.isZod(c) {
 		return in.zod(c)
 	}
@@ -152,6 +155,9 @@ func (in *interpreter) guess(c *call) *value {
 
 // callValue calls everything that target may be.
 func (in *interpreter) callValue(target *value, c *call) *value {
+	if o := target.find(is(instanceObject)); o != nil && in.file.Language == ir.Python {
+		target = join(target, in.member(target, o, "__call__"))
+	}
 	callable := slices.DeleteFunc(slices.Clone(target.objects), func(o *object) bool {
 		return o.kind != functionObject && o.kind != classObject && o.kind != externalObject && o.kind != decoratorObject
 	})
@@ -202,14 +208,14 @@ func (in *interpreter) callObject(o *object, c *call) *value {
 	return in.callUnknown(c, o.name)
 }
 
-// callUnknown assumes that callbacks are called, and that the result may hold the arguments.
+// callUnknown assumes that callbacks are called, and that only an untrusted receiver makes the result untrusted.
 func (in *interpreter) callUnknown(c *call, name string) *value {
 	if c.keywords != nil {
 		in.declareTool(c.keywords, c.node)
 		in.registerKeywords(c)
 	}
 	in.checkUnknown(c, name)
-	result := &value{}
+	result := &value{marks: steeredBy(c.args...).marks}
 	if c.receiver != nil {
 		result.flows = in.part(c.receiver, c.name, plainText).flows
 	}
@@ -221,8 +227,6 @@ func (in *interpreter) callUnknown(c *call, name string) *value {
 			// Most functions that take a function and give one back are wrappers.
 			result.objects = append(result.objects, f)
 		}
-		passed := in.part(arg, "passed", plainText).changed(func(f *flow) { f.view |= indirect })
-		result.flows = joinFlows(result.flows, passed.flows)
 	}
 	if name != "" {
 		result.objects = append(result.objects, in.external(name+"()").objects...)

@@ -68,6 +68,8 @@ func (in *interpreter) equals(a, b *value) *value {
 		return &value{when: when, marks: steered}
 	case a.seenAs(sharedRoot):
 		return in.within(a)
+	case text == ".." && a.seenAs(relative) && a.flows[0].origin.role == firstPiece:
+		return test(&value{flows: []flow{{origin: a.flows[0].origin.parent}}}, 0, contained)
 	case text == ".." && a.isPiece():
 		return test(a, harmless, noDotDot)
 	case text == "-" && a.flows[0].origin.role == firstPiece:
@@ -152,6 +154,9 @@ func (in *interpreter) startsWithAny(c *call) *value {
 		case strings.HasSuffix(text, "/") && strings.HasPrefix(text, hole):
 			f |= knownHost
 		}
+		if !subject.seenAs(normalised|pathObject) && !strings.ContainsAny(text, "/-~.:") {
+			f |= knownPrefix
+		}
 		if ifTrue &= f; f&knownScheme == 0 && text != "-" && text != "~" {
 			tested(subject)
 		}
@@ -228,4 +233,15 @@ func (in *interpreter) resolveHost(c *call) *value {
 		in.learn(arg, knownHost)
 	}
 	return steeredBy(c.args...)
+}
+
+// isInstance knows that an argument is harmless as a number, and is never one of a driver's objects.
+func (in *interpreter) isInstance(c *call) *value {
+	mayBeText := func(t *value) bool {
+		return in.schemaOf(t, 0).safe != harmless && t.find(func(o *object) bool { return strings.Contains(o.name, "sql.") }) == nil
+	}
+	if !c.arg(0).seenAs(syntaxNode) && slices.ContainsFunc(in.elementsOrSelf(c.arg(1)), mayBeText) {
+		return steeredBy(c.arg(0))
+	}
+	return test(c.arg(0), harmless, 0)
 }

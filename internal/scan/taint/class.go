@@ -12,7 +12,8 @@ type class struct {
 	members []*ir.Node
 	// sample stands in for an instance that we did not see being made.
 	sample   *value
-	resolved *value // the bases, once read
+	resolved *value  // the bases, once read
+	schema   *schema // once read
 	busy     bool
 }
 
@@ -54,6 +55,9 @@ func (in *interpreter) attachMethods(m *module) {
 
 // evalAt evaluates a type or base where it was written.
 func (in *interpreter) evalAt(o *object, n *ir.Node) *value {
+	if in.depth >= 2*maxCallDepth {
+		return unknown
+	}
 	caller, from := in.frame, in.state
 	in.frame = newFrame(nil, &scope{id: in.nextID(), vars: map[string]*value{}, parent: o.scope, module: o.scope.module}, o.file)
 	in.depth = caller.depth + 1

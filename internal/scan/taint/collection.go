@@ -63,6 +63,13 @@ func collectionActions() map[string]action {
 			}
 			return unknown
 		},
+		"zip": func(in *interpreter, c *call) *value {
+			var row []*value
+			for _, list := range c.args {
+				row = append(row, in.index(list, unknown))
+			}
+			return in.newList(in.newList(row...))
+		},
 		"values":  column(1),
 		"keys":    column(0),
 		"entries": onFirst(func(in *interpreter, v *value) *value { return in.newList(in.entriesOf(v)...) }),
@@ -151,7 +158,7 @@ func (in *interpreter) get(c *call) *value {
 			return unknown
 		case strings.Contains(c.arg(1).text, " "):
 			return in.queryByName(c)
-		case in.receiverIs(c, "client session http"):
+		case in.receiverIs(c, "client session http") && isURL(c.arg(1)):
 			in.checkSink(&sink{Kind: urlSink, At: "0 url"}, &call{node: c.node, args: c.args[1:], keywords: c.keywords}, c.name)
 			return steeredAny
 		case len(in.byName[c.name]) > 0:

@@ -37,10 +37,16 @@ func entryActions() map[string]action {
 		"register-handler": (*interpreter).registerHandler,
 		"register-go":      (*interpreter).registerGo,
 		"headers":          func(in *interpreter, c *call) *value { return in.headerSource(c.node) },
-		"wraps":            func(in *interpreter, c *call) *value { return in.decorator(c) },
-		"arguments":        onFirst(func(in *interpreter, request *value) *value { return in.argumentsOf(request) }),
-		"argument":         func(in *interpreter, c *call) *value { return in.field(in.argumentsOf(c.arg(0)), c.arg(1).text) },
-		"unmarshal":        (*interpreter).unmarshal,
+		"archive-members": func(in *interpreter, c *call) *value {
+			if in.arguments == nil {
+				return nil
+			}
+			return in.source(in.partOf(in.arguments, "archive member", plainText), c.node, "an archive's members are listed")
+		},
+		"wraps":     func(in *interpreter, c *call) *value { return in.decorator(c) },
+		"arguments": onFirst(func(in *interpreter, request *value) *value { return in.argumentsOf(request) }),
+		"argument":  func(in *interpreter, c *call) *value { return in.field(in.argumentsOf(c.arg(0)), c.arg(1).text) },
+		"unmarshal": (*interpreter).unmarshal,
 		"new-tool": func(in *interpreter, c *call) *value {
 			definition, shape := in.newObject(recordObject), in.newObject(recordObject)
 			for _, option := range c.args {
@@ -291,7 +297,10 @@ func (in *interpreter) runEntries() {
 			if e.fallback != fallbacks || e.tool == nil && named[f] || e.fallback && f.reached {
 				continue
 			}
+			in.handlerStart = in.nextID()
 			in.task(e.handler.file, f.title(), func() { in.runEntry(e) })
+			in.forgetCall()
+			in.arguments = nil
 		}
 	}
 }
@@ -340,7 +349,14 @@ func (in *interpreter) runEntry(e *entry) {
 	if e.tool != nil {
 		e.tool.noteEffects(in.effects)
 	}
-	in.arguments = nil
+}
+
+// forgetCall takes a call's arguments out of the objects that outlive it.
+func (in *interpreter) forgetCall() {
+	for _, undo := range slices.Backward(in.restore) {
+		undo()
+	}
+	in.restore = nil
 }
 
 func isArguments(p ir.Param) bool {

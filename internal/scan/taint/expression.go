@@ -210,7 +210,7 @@ func (in *interpreter) addMember(record *value, n *ir.Node) {
 	}
 	o.put(key, v)
 	if key == "$where" && len(v.flows) > 0 {
-		in.reach(querySink, v, n, "$where")
+		in.reach(filterSink, v, n, "$where")
 	}
 }
 

@@ -1,6 +1,9 @@
 package taint
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A fact is a set of things known about an untrusted text.
 type fact uint32
@@ -30,6 +33,7 @@ const (
 	knownHost    // as a URL, its host was chosen or checked by the server
 	knownScheme  // as a URL, likewise its scheme
 	knownProgram // as a command, likewise its first word
+	knownPrefix  // it starts with a word that the server chose
 	queryQuoted  // it was escaped for a database
 	declared     // a schema that nothing enforces says that it is harmless
 
@@ -93,7 +97,10 @@ const (
 	decoded // what held before decoding no longer does
 )
 
-const maxOriginDepth = 8
+const maxOriginDepth = 7
+
+// madeBy starts the key of a part that an operation made, and that no name reads.
+const madeBy = hole
 
 func (in *interpreter) newOrigin(name string, role originRole) *origin {
 	return &origin{id: in.nextID(), name: name, role: role}
@@ -111,10 +118,11 @@ func (in *interpreter) partOf(o *origin, key string, role originRole) *origin {
 		return o
 	}
 	part := in.newOrigin(o.name, role)
-	switch o.role {
-	case allArguments:
+	switch {
+	case strings.HasPrefix(key, madeBy):
+	case o.role == allArguments:
 		part.name = key
-	case allHeaders:
+	case o.role == allHeaders:
 		part.name = "header " + key
 	}
 	if o.parts == nil {
@@ -134,6 +142,8 @@ func (o *origin) wasTested() bool { return o != nil && (o.tested || o.parent.was
 
 // Facts are what is known on one path through the program. They are never changed in place.
 type facts []known
+
+const maxFacts = 128
 
 type known struct {
 	origin *origin
@@ -156,7 +166,7 @@ func (fs facts) about(o *origin) (f fact) {
 
 // with adds a fact, and what it implies for the whole of which o is a part.
 func (fs facts) with(o *origin, f fact) facts {
-	if f == 0 || fs.about(o).has(f) {
+	if f == 0 || len(fs) >= maxFacts || fs.about(o).has(f) {
 		return fs
 	}
 	fs = slices.Clone(fs)

@@ -38,6 +38,8 @@ type frame struct {
 	loops   []*loop
 	yields  *object
 	effects effects
+	// checkedUnder holds what was learned where a plain condition held, for when it is tested again.
+	checkedUnder map[string]facts
 	// bySettings says that the innermost branch was chosen by the server's settings, and not by a caller.
 	bySettings bool
 }
@@ -103,6 +105,9 @@ func (in *interpreter) assign(name string, v *value) {
 		if old := s.vars[name]; old != nil {
 			if v.isTainted() {
 				in.stores++
+				if s.id < in.handlerStart {
+					in.restore = append(in.restore, func() { s.vars[name] = old })
+				}
 			}
 			s.vars[name] = join(old, v.under(in.facts))
 			return

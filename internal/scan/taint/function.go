@@ -20,8 +20,16 @@ type function struct {
 	reached         bool // with an argument in hand
 	running         int
 	cleanSteps      int // spent on calls with no argument in them
-	static          bool
-	property        bool
+	// toolSteps were spent on calls with an argument in them, for the tool and task in spentFor.
+	toolSteps int
+	spentFor  effort
+	static    bool
+	property  bool
+}
+
+type effort struct {
+	tool    *tool
+	taskEnd int
 }
 
 // A memo is the outcome of a call, to be used again.
@@ -33,7 +41,10 @@ type memo struct {
 }
 
 // maxCleanSteps is how long a function's constant arguments are told apart.
-const maxCleanSteps = 30_000
+const maxCleanSteps = 5_000
+
+// maxToolSteps is how long one function is followed afresh for one tool. Its first call always is.
+const maxToolSteps = 8_000
 
 func (f *function) title() string { return cmp.Or(f.Name, "a function") }
 
@@ -84,12 +95,9 @@ func (in *interpreter) invoke(o *object, c *call) *value {
 		c = &call{node: c.node, name: c.name, args: slices.Concat(o.pending.args, c.args), keywords: cmp.Or(c.keywords, o.pending.keywords)}
 	}
 	if f.running > 0 && f.Name != "" || f.running > 2 || in.depth >= maxCallDepth || in.spent() {
-		passed := &value{}
-		for _, arg := range c.all() {
-			passed.flows = joinFlows(passed.flows, arg.deepFlows())
-		}
-		return passed.changed(func(f *flow) { f.view |= indirect })
+		return steeredBy(c.args...)
 	}
+	c = in.withoutHarmless(c)
 	tainted := c.isTainted() || o.self != nil && o.self.isTainted()
 	if !tainted && f.cleanSteps > maxCleanSteps && !slices.ContainsFunc(c.args, holdsFunction) {
 		c = &call{node: c.node}
@@ -100,12 +108,18 @@ func (in *interpreter) invoke(o *object, c *call) *value {
 	}
 	key := in.memoKey(o, c, tainted)
 	m := in.memos[key]
-	if m == nil {
+	if now := (effort{in.tool, in.taskEnd}); f.spentFor != now {
+		f.spentFor, f.toolSteps = now, 0
+	}
+	if m == nil && f.toolSteps > maxToolSteps && !slices.ContainsFunc(c.args, isFunction) {
+		m = &memo{result: steeredBy(c.args...)}
+	} else if m == nil {
 		steps, stores := in.steps, in.stores
 		m = in.run(o, c)
 		if !tainted {
 			f.cleanSteps += in.steps - steps
 		}
+		f.toolSteps += in.steps - steps
 		if !o.scope.live && stores == in.stores && in.steps < in.taskEnd {
 			in.memos[key] = m
 		}
@@ -120,6 +134,23 @@ func (in *interpreter) invoke(o *object, c *call) *value {
 	in.facts, in.tool = in.facts.union(m.learned), outer
 	in.ended = m.throws && o.owner == nil && in.callee != nil
 	return in.unshared(m.result)
+}
+
+// withoutHarmless saves following arguments that have passed a full check.
+func (in *interpreter) withoutHarmless(c *call) *call {
+	isHarmless := func(f flow) bool { return in.safety(f) == harmless && f.origin.role != toolName }
+	for i, arg := range c.args {
+		if slices.ContainsFunc(arg.flows, isHarmless) {
+			copied, lighter := *c, *arg
+			lighter.flows, lighter.marks = slices.DeleteFunc(slices.Clone(arg.flows), isHarmless), arg.marks|steered
+			if len(lighter.flows) == 0 {
+				lighter.text = strings.ReplaceAll(arg.text, untrustedHole, hole)
+			}
+			c, copied.args = &copied, slices.Clone(c.args)
+			c.args[i] = &lighter
+		}
+	}
+	return c
 }
 
 func holdsFunction(v *value) bool {
@@ -276,15 +307,19 @@ func (in *interpreter) creditSettings(alternatives []alternative) {
 		if !r.bySettings || len(r.result.flows) > 0 {
 			continue
 		}
-		t := r.result.truth
 		var later []alternative
 		for j, other := range in.returns {
 			if !other.bySettings {
 				later = append(later, alternatives[j])
 			}
 		}
-		if t != either && len(later) > 0 {
+		if len(later) == 0 {
+			return
+		}
+		if t := r.result.truth; t != either {
 			alternatives[i].facts = alternatives[i].facts.union(blend(later).shows(t))
+		} else if w := r.result.when; w != nil {
+			alternatives[i].value = &value{when: &outcomes{w.ifTrue.union(blend(later).shows(truthy)), w.ifFalse}, marks: steered}
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package taint
 
 import (
+	"cmp"
 	"slices"
 
 	"stockade.example/stockade/internal/scan/ir"
@@ -123,6 +124,14 @@ func (in *interpreter) store(o *object, key string, v *value) {
 		v = v.under(in.facts)
 		in.stores++
 		o.stored++
+		if o.id < in.handlerStart {
+			old, items, tainted := o.fields[key], o.items, o.tainted
+			in.restore = append(in.restore, func() {
+				if o.items, o.tainted = items, tainted; o.fields[key] != nil {
+					o.fields[key] = cmp.Or(old, unknown)
+				}
+			})
+		}
 	}
 	switch {
 	case o.kind != listObject:
@@ -195,7 +204,7 @@ func (in *interpreter) untrustedField(v *value, name string) *value {
 		case property == "number":
 			continue
 		case f.view&parsedURL != 0 && property == "host":
-			role, name = urlHost, "host"
+			role, name = urlHost, madeBy+"host"
 		case f.view&parsedURL != 0 && property == "scheme":
 			role = urlScheme
 		case f.view&parsedURL != 0 && property == "whole", f.view&normalised != 0 && property == "folder":
@@ -316,5 +325,5 @@ func (in *interpreter) entriesOf(v *value) (entries []*value) {
 
 // part is something made from v that checks on v cover, but whose own checks may not cover v.
 func (in *interpreter) part(v *value, key string, role originRole) *value {
-	return (&value{flows: v.deepFlows()}).changed(func(f *flow) { f.origin = in.partOf(f.origin, key, role) })
+	return (&value{flows: v.deepFlows()}).changed(func(f *flow) { f.origin = in.partOf(f.origin, madeBy+key, role) })
 }

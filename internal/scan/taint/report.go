@@ -56,7 +56,8 @@ func hasWord(list, text string) bool {
 // isDeclared reports whether the tool says that it runs whatever this argument holds.
 func (h *hit) isDeclared() bool {
 	list := map[sinkKind]string{shellSink: "shell", programSink: "shell", codeSink: "code", querySink: "query"}[h.kind]
-	if list == "" || h.tool != nil && !hasWord("runs", h.tool.Name+" "+firstSentence(h.tool.Description)) {
+	isWhole := h.kind == querySink && h.flow.view&embedded == 0
+	if list == "" || !isWhole && h.tool != nil && !hasWord("runs", h.tool.Name+" "+firstSentence(h.tool.Description)) {
 		return false
 	}
 	name := h.flow.origin.name
@@ -68,7 +69,7 @@ func (h *hit) isDeclared() bool {
 	}
 	before, _, _ := strings.Cut(h.text, untrustedHole)
 	before = strings.TrimRight(before, " '\"")
-	return hasWord(list, name) && (before == "" || strings.ContainsAny(before[len(before)-1:], "&;\n"+hole) || strings.HasSuffix(before, " -c"))
+	return hasWord(list, name) && (h.flow.view&embedded == 0 || strings.ContainsAny(before[max(len(before)-1, 0):], "&;\n") || strings.HasSuffix(before, " -c"))
 }
 
 func firstSentence(text string) string {
@@ -85,8 +86,10 @@ func (in *interpreter) grade(h *hit, f *flaw) (confidence float64) {
 	switch h.kind {
 	case shellSink, programSink, codeSink:
 		promises := h.tool != nil && h.kind == codeSink && hasWord("confines", h.tool.Description)
-		if h.isDeclared() && (tested && h.kind == shellSink && h.known.has(knownProgram) || promises) {
-			f.Severity, f.Harm = finding.High, f.Harm+", despite the tool's restriction"
+		if h.kind == shellSink && h.known&(knownProgram|knownPrefix) != 0 && hasWord("shell", flow.origin.name) {
+			f.Rule, f.CWE, f.Harm = "shell.restriction", "CWE-77", "after a test of how it starts, which a second command gets past"
+		} else if h.isDeclared() && promises {
+			f.Severity, f.Harm = finding.High, f.Harm+", although the tool promises to confine it"
 		} else if h.isDeclared() {
 			capability(map[bool]string{true: "code", false: "shell"}[h.kind == codeSink])
 		} else if h.kind == programSink && flow.view&(based|embedded|pathObject) != 0 {
@@ -120,9 +123,6 @@ func (in *interpreter) grade(h *hit, f *flaw) (confidence float64) {
 	}
 	switch {
 	case f.Severity == finding.Low:
-		return 0.3
-	case flow.view&indirect != 0:
-		f.Severity, f.Harm = finding.Low, f.Harm+", unless a library on the way checks it"
 		return 0.3
 	case h.known.has(declared):
 		f.Severity, f.Harm = finding.Medium, f.Harm+". Its schema would prevent this, but the SDK does not enforce it"
@@ -174,14 +174,24 @@ func (in *interpreter) findings() (kept []finding.Finding) {
 		return cmp.Or(rank(a)-rank(b), strings.Compare(b.Tool, a.Tool), strings.Compare(a.File, b.File), a.Line-b.Line,
 			strings.Compare(a.Message, b.Message), len(a.Trace)-len(b.Trace))
 	})
-	seen := map[string]bool{}
+	seen, first := map[string]bool{}, map[string]int{}
+	others := map[int][]string{}
 	for _, g := range all {
 		place := fmt.Sprint(g.CWE, " ", g.File, ":", g.Line)
 		bySink, byArgument := place+" "+g.Tool, fmt.Sprint(g.CWE, " ", g.Tool, " ", g.argument)
-		if !seen[bySink] && (!seen[byArgument] || g.Tool == "") {
+		switch i, shared := first[place+g.Rule+string(g.Severity)+g.argument]; {
+		case seen[bySink] || seen[byArgument] && g.Tool != "":
+		case shared:
+			others[i] = append(others[i], g.Tool)
+		default:
+			first[place+g.Rule+string(g.Severity)+g.argument] = len(kept)
 			kept = append(kept, g.Finding)
 		}
 		seen[bySink], seen[byArgument], seen[place+" "] = true, true, true
+	}
+	for i, tools := range others {
+		slices.Sort(tools)
+		kept[i].Message += "; likewise in " + strings.Join(tools, ", ")
 	}
 	return kept
 }

@@ -53,7 +53,7 @@ type sink struct {
 	// At lists the positions and keywords that matter. "self" is the receiver, and "rest" all positions from the last one named.
 	At     string         `yaml:"at"`
 	Effect finding.Effect `yaml:"effect"`
-	// Unless names an option that makes the call safe if its value's name holds "safe".
+	// Unless names an option that makes the call safe if its value has a tame word in its name.
 	Unless string `yaml:"unless"`
 	// Receivers are words of which the receiver's name must have one, if the call's own name says too little.
 	Receivers string `yaml:"receivers"`
@@ -73,6 +73,7 @@ const (
 	openSink        sinkKind = "open" // a read or a write, by its mode
 	urlSink         sinkKind = "url"
 	launchSink      sinkKind = "launch"
+	filterSink      sinkKind = "filter"
 	querySink       sinkKind = "query"
 )
 
@@ -89,6 +90,7 @@ type commonRules struct {
 	// Programs are those with an option that runs a command or writes a file, each with its options that take no value.
 	Programs     map[string]string     `yaml:"programs"`
 	Interpreters map[string]string     `yaml:"interpreters"`
+	Launchers    string                `yaml:"launchers"`
 	Shells       string                `yaml:"shells"`
 	Queries      map[string]string     `yaml:"queries"`
 	Mitigations  map[mitigation]string `yaml:"mitigations"`

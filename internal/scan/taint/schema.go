@@ -69,7 +69,7 @@ func (in *interpreter) schemaOf(v *value, depth int) *schema {
 		case o.kind == externalObject && in.rules().types[o.name] == "web-url":
 			s.safe |= knownScheme | leading
 		case o.kind == classObject:
-			s.add(in.modelSchema(o, depth))
+			s.add(in.modelSchema(o))
 		case o.kind == recordObject && (o.fields["properties"] != nil || o.fields["type"] != nil && o.fields["type"].text != ""):
 			s.add(in.jsonSchema(o, depth))
 		case o.kind == recordObject:
@@ -83,6 +83,9 @@ func (in *interpreter) schemaOf(v *value, depth int) *schema {
 
 func (s *schema) add(other *schema) {
 	s.safe, s.description = s.safe|other.safe, cmp.Or(other.description, s.description)
+	if len(s.fields)+len(s.checks)+len(s.assertions) > maxItems {
+		return
+	}
 	s.fields, s.checks, s.assertions = slices.Concat(s.fields, other.fields), slices.Concat(s.checks, other.checks), slices.Concat(s.assertions, other.assertions)
 }
 
@@ -110,8 +113,14 @@ func (in *interpreter) jsonSchema(o *object, depth int) *schema {
 }
 
 // modelSchema reads a class of pydantic's, an enumeration, or a Go struct.
-func (in *interpreter) modelSchema(class *object, depth int) *schema {
+func (in *interpreter) modelSchema(class *object) *schema {
+	if class.class.schema != nil {
+		return class.class.schema
+	}
+	// A model that holds itself finds it empty.
 	s := &schema{}
+	class.class.schema = &schema{}
+	defer func() { class.class.schema = s }()
 	if in.isEnum(class) {
 		s.safe = harmless
 		return s
@@ -123,12 +132,12 @@ func (in *interpreter) modelSchema(class *object, depth int) *schema {
 		for _, m := range c.class.members {
 			switch init := m.Kids[0]; {
 			case m.Kids[1] != nil:
-				f := field{m.Text, in.schemaOf(in.evalAt(c, m.Kids[1]), depth+1)}
+				f := field{m.Text, in.schemaOf(in.evalAt(c, m.Kids[1]), 1)}
 				if c.file.Language == ir.Go && init != nil {
 					_, tag, _ := strings.Cut(init.Text, `jsonschema:"`)
 					f.description, _, _ = strings.Cut(tag, `"`)
 				} else if v := c.fields[m.Text]; v != nil && v.find(is(schemaObject)) != nil {
-					f.add(in.schemaOf(v, depth+1))
+					f.add(in.schemaOf(v, 1))
 				}
 				s.fields = append(s.fields, f)
 			case init != nil && init.Op == ir.Lambda:

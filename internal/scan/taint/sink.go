@@ -15,7 +15,7 @@ import (
 
 // checkSink reports whether the call is the sink that its name suggests.
 func (in *interpreter) checkSink(s *sink, c *call, name string) bool {
-	if s.Receivers != "" && !in.receiverIs(c, s.Receivers) || in.isSafeVariant(s, c) {
+	if s.Receivers != "" && (!in.receiverIs(c, s.Receivers) || s.Kind == urlSink && c.arg(0).isTainted() && !isURL(c.arg(0))) || in.isSafeVariant(s, c) {
 		return false
 	}
 	kind, operands := s.Kind, in.operands(s, c)
@@ -83,7 +83,7 @@ func (in *interpreter) isSafeVariant(s *sink, c *call) bool {
 		variant = cmp.Or(c.receiver, unknown)
 	}
 	return s.Unless != "" && variant.find(func(o *object) bool {
-		return strings.Contains(o.name, "Safe") || strings.Contains(o.name, "Sandbox") || strings.HasSuffix(o.name, "BaseLoader") || strings.HasSuffix(o.name, "FullLoader")
+		return slices.ContainsFunc(in.lineage(o), func(base *object) bool { return base.kind == externalObject && hasWord("tame", base.name) })
 	}) != nil
 }
 
@@ -102,6 +102,11 @@ func (in *interpreter) receiverIs(c *call, list string) bool {
 	}
 	wanted := strings.Fields(list)
 	return slices.ContainsFunc(words.Split(name), func(word string) bool { return slices.Contains(wanted, strings.TrimRight(word, "0123456789")) })
+}
+
+// isURL is for clients known only by name, whose methods may as well take an id.
+func isURL(v *value) bool {
+	return strings.Contains(v.text, "://") || slices.ContainsFunc(v.flows, func(f flow) bool { return hasWord("addresses", f.origin.name) })
 }
 
 // queryLanguage gives the CWE of an injection into text, or "" if it is no query.
@@ -165,11 +170,22 @@ func (in *interpreter) checkUnknown(c *call, name string) {
 	if callee := c.node.Kids; in.file.Language == ir.Python && c.receiver != nil && len(callee) > 0 && callee[0].Op == ir.Field && callee[0].Kids[0].Op == ir.Field && callee[0].Kids[0].Text == "git" {
 		in.checkProgram(c, append([]*value{textValue("git"), textValue(c.name)}, c.args...), "git "+c.name)
 	}
+	in.checkFilter(c, name)
 	if slices.ContainsFunc(words.Split(c.name), func(w string) bool {
 		return slices.Contains(strings.Fields("query execute exec sql search get each select request find"), w)
 	}) {
 		in.checkCarriedQuery(c, cmp.Or(name, c.name))
 	}
+}
+
+// checkFilter finds a caller's object merged into a document store's filter, where it can bring operators.
+func (in *interpreter) checkFilter(c *call, name string) {
+	filter := c.arg(0).find(is(recordObject))
+	if filter == nil || !strings.Contains(rootOf(name), "mongo") && rootOf(name) != "motor" || strings.HasPrefix(c.name, "insert") {
+		return
+	}
+	merged := joinFlows(c.arg(0).flows, cmp.Or(filter.fields[anyKey], unknown).flows)
+	in.reach(filterSink, &value{flows: merged}, c.node, c.name)
 }
 
 func (in *interpreter) checkCarriedQuery(c *call, name string) {
@@ -232,10 +248,13 @@ func (in *interpreter) checkProgram(c *call, operands []*value, name string) {
 			in.reach(shellSink, word, c.node, name)
 		case slices.Contains(strings.Fields(common().Interpreters[program]), before):
 			in.reach(codeSink, word, c.node, program+" "+before)
+		case opensNext(program, argv[:i+1]):
+			in.reach(launchSink, word, c.node, cmp.Or(strings.Trim(program, holes+"."), name))
+			if remote {
+				in.reach(shellSink, seen(word, embedded), c.node, program)
+			}
 		case remote:
-			in.reach(shellSink, word.changed(func(f *flow) { f.view |= embedded }), c.node, program)
-		case program == "open" || program == "xdg-open" || before == "openurl":
-			in.reach(launchSink, word, c.node, program)
+			in.reach(shellSink, seen(word, embedded), c.node, program)
 		case !options || takesValue(before, switches):
 		case hasRiskyOptions:
 			in.reach(optionSink, word, c.node, program)
@@ -255,6 +274,14 @@ func runsNext(program, flag string, earlier []*value) bool {
 	shells := strings.Fields(common().Shells)
 	return strings.Trim(program, holes+".") == "" && len(earlier) == 2 ||
 		slices.ContainsFunc(earlier, func(v *value) bool { return slices.Contains(shells, strings.TrimSuffix(path.Base(v.text), ".exe")) })
+}
+
+// opensNext reports whether the next word goes to whichever application handles its scheme.
+func opensNext(program string, earlier []*value) bool {
+	launchers := strings.Fields(common().Launchers)
+	return slices.Contains(launchers, program) || slices.ContainsFunc(earlier, func(v *value) bool {
+		return slices.Contains(launchers, program+"/"+v.text) || slices.Contains(launchers, "*/"+v.text)
+	})
 }
 
 func takesValue(flag, switches string) bool {

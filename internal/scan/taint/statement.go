@@ -56,12 +56,16 @@ func (in *interpreter) choose(condition *ir.Node, then, otherwise func()) {
 		return
 	}
 	var exits []exit
+	spelling := plainCondition(condition)
 	for i, run := range []func(){then, otherwise} {
 		side, t := from, [...]truth{truthy, falsy}[i]
 		if test.truth != either && test.truth != t && in.isFlag(condition) {
 			continue
 		}
 		side.facts = side.facts.union(test.shows(t))
+		if t == truthy {
+			side.facts = side.facts.union(in.checkedUnder[spelling])
+		}
 		if named != nil && t == named.side {
 			side = in.enterTool(side, named)
 		}
@@ -74,6 +78,15 @@ func (in *interpreter) choose(condition *ir.Node, then, otherwise func()) {
 		if side.tool != from.tool {
 			side.tool.noteEffects(in.effects)
 			in.effects = before
+			if from.tool == nil {
+				in.forgetCall()
+			}
+		}
+		if t == truthy && spelling != "" && !e.ended && len(e.facts) > 0 {
+			if in.checkedUnder == nil {
+				in.checkedUnder = map[string]facts{}
+			}
+			in.checkedUnder[spelling] = e.facts
 		}
 		e.bySettings = false
 		exits = append(exits, e)
@@ -85,6 +98,14 @@ func (in *interpreter) choose(condition *ir.Node, then, otherwise func()) {
 	}
 	in.merge(from, exits)
 	in.facts = in.facts.union(optional)
+}
+
+// plainCondition spells a variable, or its comparison with a string. It is "" for anything else.
+func plainCondition(n *ir.Node) string {
+	if n.Op == ir.Binary && n.Text == "==" && n.Kids[1].Op == ir.Text && n.Kids[0].Dotted() != "" {
+		return n.Kids[0].Dotted() + "==" + n.Kids[1].Text
+	}
+	return n.Dotted()
 }
 
 // isFlag knows a parameter used as a switch. Nothing else is constant enough to rule a branch out.

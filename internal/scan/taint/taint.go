@@ -48,13 +48,16 @@ type interpreter struct {
 	memos     map[uint64]*memo
 	stores    int // how often an argument was stored in an object
 
-	arguments *origin // of the handler being run
-	entries   []*entry
-	enlisted  map[entryKey]bool
-	tools     map[string]*tool
-	headers   map[*ir.Node]*origin
-	hits      map[hitKey]*hit
-	skipped   []finding.Skip
+	// What a handler stores in older objects is taken out afterwards, or every log and cache would taint every tool.
+	handlerStart int
+	restore      []func()
+	arguments    *origin // of the handler being run
+	entries      []*entry
+	enlisted     map[entryKey]bool
+	tools        map[string]*tool
+	headers      map[*ir.Node]*origin
+	hits         map[hitKey]*hit
+	skipped      []finding.Skip
 }
 
 // Analyse never runs the code. If ctx ends, it returns what it has.

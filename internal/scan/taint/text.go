@@ -62,7 +62,7 @@ func (in *interpreter) place(f *flow, before string) {
 	switch {
 	case unknownStart && strings.ContainsAny(before, "/?#") && !strings.HasSuffix(before, "//"):
 		f.safe |= knownHost | knownScheme
-	case strings.HasPrefix(before, "/") && before != "/", strings.ContainsAny(before, "?#"):
+	case strings.Contains(before, "/") && !strings.Contains(before, "//") && before != "/", strings.ContainsAny(before, "?#"):
 		f.safe |= knownHost
 	case unknownStart && strings.Trim(before, holes) == "":
 		f.view |= afterBase

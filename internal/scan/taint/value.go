@@ -48,7 +48,7 @@ const (
 
 // Limits on a value.
 const (
-	maxFlows   = 48
+	maxFlows   = 16
 	maxObjects = 1024
 	maxText    = 32 << 10
 	maxNesting = 3
@@ -84,8 +84,8 @@ const (
 	pathObject                   // an object with a parent and a name
 	shellQuoted                  // as one word
 	literal                      // written as a string literal
-	indirect                     // passed through code that we cannot see
 	afterBase                    // put straight after a URL of which we know nothing
+	syntaxNode                   // of a parsed expression, so that a test of its type is a test of the text
 	mildOption                   // given to a program with no option that is known to do harm
 )
 
@@ -217,6 +217,9 @@ func (v *value) flowsTo(depth int) []flow {
 			continue
 		}
 		for _, member := range o.members() {
+			if len(flows) >= maxFlows {
+				break
+			}
 			flows = joinFlows(flows, member.flowsTo(depth-1))
 		}
 	}
@@ -281,7 +284,7 @@ func (v *value) shows(t truth) (fs facts) {
 		return v.when.ifFalse
 	case t == falsy:
 		for _, f := range v.flows {
-			if f.view&indirect == 0 && f.origin.role != eachPiece && f.origin.role != firstPiece {
+			if f.origin.role != eachPiece && f.origin.role != firstPiece {
 				fs = fs.with(f.origin, harmless)
 			}
 		}

@@ -76,6 +76,13 @@ flaws:
     severity: high
     harm: where it can change the query
     fix: Bind values as parameters, and check names against a fixed list.
+  filter:
+    rule: query.injection
+    cwe: CWE-943
+    owasp: ASI02
+    severity: high
+    harm: where it can bring operators and replace the server's conditions
+    fix: Build the filter from checked field names, and match values with $eq.
 
 programs:
   git: >-
@@ -121,6 +128,9 @@ interpreters:
   osascript: -e
   Rscript: -e
 
+# Programs that open an address, or PROGRAM/WORD where one of their words makes them do so.
+launchers: open xdg-open explorer gio/open cmd/start */openurl */android.intent.action.VIEW
+
 shells: sh bash zsh dash ksh fish cmd powershell pwsh
 
 # How a query of each kind starts, by the CWE of an injection into it.
@@ -128,7 +138,7 @@ queries:
   CWE-89: >-
     (?is)^[\s(\x00]*(select\b.*\bfrom\b|select\s+[\x00\x01*]|insert\s+(or\s+\w+\s+)?into\b|update\s+\S+\s+set\b|delete\s+from\b|with\s+\w+\s+as\s*\(|(create|drop|alter|truncate)\s+(table|index|view|database|schema|user|role)\b|pragma\s+\w|(?-i:SHOW|DESCRIBE|DESC|EXPLAIN|USE|CALL|GRANT)\s)
   CWE-943: >-
-    (?s)^\s*((OPTIONAL )?MATCH\s*\(|MERGE\s*\(|CREATE\s*\(|from\(bucket|(query|mutation)\b[^{]{0,80}\{|FOR \w+ IN |PREFIX \w+:)
+    (?s)^\s*((OPTIONAL )?MATCH\s*\(|MERGE\s*\(|CREATE\s*\(|from\(bucket|(query|mutation)\b[^{]{0,80}\{|FOR \w+ IN |PREFIX \w+:|[\w (),]*\w\{[^}]*\w=~?"?\x01)
   CWE-90: '^\([&|(]*\w+=[^ ]*\x01'
   CWE-643: '^\.?//?[\w*].*\[.*\x01'
 
@@ -145,6 +155,8 @@ words:
   confines: sandbox sandboxed isolated restricted safe safely secure securely
   # An argument with such a word says where a tool's result goes.
   outputs: out output save dest destination export download
+  tame: safe csafe base cbase full sandboxed sandbox
+  addresses: url urls uri link endpoint address webhook href
   arguments: args arguments params parameters input inputs arg options opts payload data
   context: ctx context self cls extra
   handlers: handler execute run handle call callback cb fn func invoke implementation

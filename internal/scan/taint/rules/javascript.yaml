@@ -4,6 +4,7 @@ aliases:
   fs-extra: fs
   graceful-fs: fs
   path.posix: path
+  path.win32: path
   path/posix: path
   dns/promises: dns
   dns.promises: dns
@@ -21,7 +22,7 @@ aliases:
 constants: {path.sep: /, process.execPath: node}
 requests: req request requestInfo httpRequest
 properties:
-  headers: headers
+  headers: headers query
   host: hostname host origin
   scheme: protocol
   whole: href
@@ -44,6 +45,7 @@ roles:
   harmless: Number parseInt parseFloat Number.parseInt Number.parseFloat BigInt Date Math.min Math.max Math.floor Math.round Math.abs Math.ceil *.toFixed *.digest *.toISOString
   is-harmless: Number.isInteger Number.isFinite Number.isSafeInteger isFinite
   truth: Boolean
+  archive-members: "*.getEntries"
   is-harmful: isNaN
   look: fs.existsSync fs.stat fs.statSync fs.lstat fs.lstatSync fs.access fs.accessSync fs.pathExists Array.isArray
   working-folder: process.cwd os.homedir

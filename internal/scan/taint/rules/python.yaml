@@ -10,7 +10,16 @@ aliases:
   pathlib.PurePosixPath: pathlib.Path
   pathlib.PosixPath: pathlib.Path
   curl_cffi.requests: requests
-constants: {os.sep: /, os.path.sep: /, os.pardir: .., os.path.pardir: .., sys.executable: python}
+constants:
+  os.sep: /
+  os.path.sep: /
+  os.pardir: ..
+  os.path.pardir: ..
+  sys.executable: python
+  string.ascii_letters: abcABC
+  string.ascii_lowercase: abc
+  string.ascii_uppercase: ABC
+  string.digits: "012"
 requests: request req http_request
 properties:
   headers: headers query_params
@@ -33,17 +42,22 @@ spelled:
   register: tool add_tool from_function resource prompt call_tool read_resource get_prompt
   headers: get_http_headers
 roles:
+  zip: zip
   pass: >-
     str bytes os.fspath os.path.expanduser os.path.expandvars os.path.normcase os.path.dirname textwrap.dedent copy.copy copy.deepcopy
     json.loads yaml.safe_load io.BytesIO io.StringIO unicodedata.normalize sqlalchemy.text sqlalchemy.sql.text psycopg.sql.SQL
     psycopg2.sql.SQL pydantic.AnyUrl ast.parse compile *.strip *.lstrip *.rstrip *.lower *.upper *.casefold *.title *.encode *.decode
     *.removeprefix *.removesuffix *.expanduser *.as_posix *.absolute *.with_suffix *.geturl *.group *.copy *.model_dump *.dict
-  same: list tuple set frozenset sorted reversed iter asyncio.wait_for asyncio.create_task
+  same: list tuple set frozenset sorted reversed iter asyncio.wait_for asyncio.create_task contextlib.closing
   last: typing.cast
   truth: bool
-  harmless: len hash abs round id type range hashlib.sha256 hashlib.sha1 hashlib.md5 uuid.uuid5 *.hexdigest *.hex *.count ast.literal_eval
+  harmless: len hash abs round id range hashlib.sha256 hashlib.sha1 hashlib.md5 uuid.uuid5 *.hexdigest *.hex *.count ast.literal_eval
   require-harmless: int float uuid.UUID decimal.Decimal datetime.date.fromisoformat datetime.datetime.fromisoformat datetime.datetime.strptime
   is-harmless: "*.isdigit *.isalnum *.isalpha *.isdecimal *.isnumeric *.isidentifier"
+  syntax-nodes: ast.walk
+  node-type: type
+  contains: "*.issuperset"
+  archive-members: "*.infolist *.namelist *.getmembers *.getnames"
   is-instance: isinstance
   look: os.path.exists os.path.isfile os.path.isdir os.path.islink os.path.getsize os.stat os.access *.exists *.is_file *.is_dir *.is_symlink *.stat
   working-folder: os.getcwd pathlib.Path.cwd pathlib.Path.home
