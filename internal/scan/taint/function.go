@@ -23,6 +23,7 @@ type function struct {
 	// toolSteps were spent on calls with an argument in them, for the tool and task in spentFor.
 	toolSteps int
 	spentFor  effort
+	routine   *memo // of the last such call
 	static    bool
 	property  bool
 }
@@ -41,10 +42,10 @@ type memo struct {
 }
 
 // maxCleanSteps is how long a function's constant arguments are told apart.
-const maxCleanSteps = 5_000
+const maxCleanSteps = 4_000
 
 // maxToolSteps is how long one function is followed afresh for one tool. Its first call always is.
-const maxToolSteps = 8_000
+const maxToolSteps = 4_000
 
 func (f *function) title() string { return cmp.Or(f.Name, "a function") }
 
@@ -99,31 +100,11 @@ func (in *interpreter) invoke(o *object, c *call) *value {
 	}
 	c = in.withoutHarmless(c)
 	tainted := c.isTainted() || o.self != nil && o.self.isTainted()
-	if !tainted && f.cleanSteps > maxCleanSteps && !slices.ContainsFunc(c.args, holdsFunction) {
-		c = &call{node: c.node}
-	}
 	outer := in.tool
 	if o.tool != nil && tainted {
 		in.state = in.enterHandler(in.state, o.tool)
 	}
-	key := in.memoKey(o, c, tainted)
-	m := in.memos[key]
-	if now := (effort{in.tool, in.taskEnd}); f.spentFor != now {
-		f.spentFor, f.toolSteps = now, 0
-	}
-	if m == nil && f.toolSteps > maxToolSteps && !slices.ContainsFunc(c.args, isFunction) {
-		m = &memo{result: steeredBy(c.args...)}
-	} else if m == nil {
-		steps, stores := in.steps, in.stores
-		m = in.run(o, c)
-		if !tainted {
-			f.cleanSteps += in.steps - steps
-		}
-		f.toolSteps += in.steps - steps
-		if !o.scope.live && stores == in.stores && in.steps < in.taskEnd {
-			in.memos[key] = m
-		}
-	}
+	m := in.outcome(o, c, tainted)
 	f.reached = f.reached || tainted
 	if o.tool != nil {
 		o.tool.noteEffects(m.effects)
@@ -134,6 +115,40 @@ func (in *interpreter) invoke(o *object, c *call) *value {
 	in.facts, in.tool = in.facts.union(m.learned), outer
 	in.ended = m.throws && o.owner == nil && in.callee != nil
 	return in.unshared(m.result)
+}
+
+// outcome runs a function, unless a like call is remembered or the function has had its share of work.
+func (in *interpreter) outcome(o *object, c *call, tainted bool) *memo {
+	f := o.function
+	// Only an object made for this very call is likely to carry its arguments to a sink.
+	routine := !c.isTainted() && !slices.ContainsFunc(c.args, holdsFunction) &&
+		(o.self == nil || o.self.find(func(self *object) bool { return self.tainted && self.id > in.handlerStart }) == nil)
+	if routine && f.cleanSteps > maxCleanSteps && f.routine != nil {
+		return f.routine
+	}
+	key := in.memoKey(o, c, tainted)
+	if m := in.memos[key]; m != nil {
+		return m
+	}
+	if now := (effort{in.tool, in.taskEnd}); f.spentFor != now {
+		f.spentFor, f.toolSteps = now, 0
+	}
+	if f.toolSteps > maxToolSteps && !slices.ContainsFunc(c.args, isFunction) {
+		return &memo{result: steeredBy(c.args...)}
+	}
+	steps, stores := in.steps, in.stores
+	m := in.run(o, c)
+	if f.toolSteps += in.steps - steps; routine {
+		f.cleanSteps += in.steps - steps
+		f.routine = &memo{result: &value{objects: m.result.objects}, effects: m.effects}
+		if m.result.isTainted() {
+			f.routine.result = unknown
+		}
+	}
+	if !o.scope.live && stores == in.stores && in.steps < in.taskEnd {
+		in.memos[key] = m
+	}
+	return m
 }
 
 // withoutHarmless saves following arguments that have passed a full check.

@@ -172,7 +172,8 @@ func (in *interpreter) fewer(items []*value, body *ir.Node) []*value {
 	in.steps += size / 8
 	nested := slices.ContainsFunc(in.loops[:max(len(in.loops)-1, 0)], func(l *loop) bool { return l.unrolled })
 	defines := slices.ContainsFunc(items, func(v *value) bool { return len(v.objects) > 0 && !v.isTainted() })
-	if size*len(items) <= maxUnrolling && (defines || len(items) <= 24 && !nested) {
+	// In a handler, only a short loop is a search of a table or a list of checks.
+	if size*len(items) <= maxUnrolling && (in.arguments == nil || size <= 60) && (defines || len(items) <= 24 && !nested) {
 		return items
 	}
 	var all *value

@@ -111,13 +111,24 @@ def run(line):
 }
 
 // Each function calls the next twice, with different text, so no call can be remembered.
-func TestWorkIsBoundedAndReported(t *testing.T) {
+func TestCallsThatMultiplyStillEnd(t *testing.T) {
 	t.Parallel()
-	code := "-- a.py --\n@mcp.tool()\ndef start(x):\n    f0(x)\n"
+	code := "-- a.py --\nimport os\n@mcp.tool()\ndef start(x):\n    f0(x)\ndef f30(x):\n    os.system('a' + x)\n"
 	for i := range 30 {
 		code += fmt.Sprintf("def f%d(x):\n    f%d(x + 'a')\n    f%[2]d(x + 'b')\n", i, i+1)
 	}
-	if result := analyse(t, txtar.Parse([]byte(code))); len(result.Skipped) == 0 || len(result.Tools) != 1 {
+	if result := analyse(t, txtar.Parse([]byte(code))); len(result.Findings) != 1 {
+		t.Errorf("got %+v", result)
+	}
+}
+
+func TestWorkPastTheLimitIsReported(t *testing.T) {
+	t.Parallel()
+	code := "-- a.js --\nconst f30 = () => 0;\n"
+	for i := 29; i >= 0; i-- {
+		code += fmt.Sprintf("function f%d(g) { f%d(() => 1); f%[2]d(() => 2) }\n", i, i+1)
+	}
+	if result := analyse(t, txtar.Parse([]byte(code+"f0();\n"))); len(result.Skipped) != 1 {
 		t.Errorf("got %+v", result)
 	}
 }
