@@ -162,9 +162,9 @@ func join(a, b *value) *value {
 		j.truth = a.truth
 	}
 	switch {
-	case a.marks&isNull != 0:
+	case a.truth == falsy:
 		j.text = b.text
-	case b.marks&isNull != 0:
+	case b.truth == falsy:
 		j.text = a.text
 	default:
 		j.text = joinText(a.text, b.text)
