@@ -113,6 +113,7 @@ func textActions() map[string]action {
 			return in.replace(c.arg(2), pattern, c.arg(1), true)
 		},
 		"substitute-second": func(in *interpreter, c *call) *value { return in.replace(c.arg(1), c.arg(0), c.arg(2), true) },
+		"excerpt":           onFirst((*interpreter).excerpt),
 		"split":             (*interpreter).split,
 		"split-words":       (*interpreter).splitWords,
 		"pieces":            onFirst(func(in *interpreter, v *value) *value { return in.part(v, "parts", plainText) }),
@@ -249,10 +250,10 @@ func partial(target, self *value, c *call, from int) *value {
 
 // promise runs an executor, and gives what it resolves.
 func (in *interpreter) promise(c *call) *value {
-	resolved, resolve := in.newList(), in.newObject(decoratorObject)
-	resolve.pending = &call{name: collecting, args: []*value{resolved}}
-	from := in.state
+	resolve, from := in.newObject(resolverObject), in.state
 	in.callValue(c.arg(0), &call{node: c.node, args: []*value{objectValue(resolve)}})
-	in.state = from
-	return join(unknown, in.anyMember(resolved.objects[0], false))
+	if in.state = from; len(resolve.resolved) == 0 {
+		return unknown
+	}
+	return blend(resolve.resolved)
 }

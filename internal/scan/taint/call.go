@@ -159,7 +159,7 @@ func (in *interpreter) callValue(target *value, c *call) *value {
 		target = join(target, in.member(target, o, "__call__"))
 	}
 	callable := slices.DeleteFunc(slices.Clone(target.objects), func(o *object) bool {
-		return o.kind != functionObject && o.kind != classObject && o.kind != externalObject && o.kind != decoratorObject
+		return o.kind != functionObject && o.kind != classObject && o.kind != externalObject && o.kind != decoratorObject && o.kind != resolverObject
 	})
 	// A library that was only one guess at an import gives way to our own code.
 	if slices.ContainsFunc(callable, is(functionObject)) {
@@ -192,6 +192,9 @@ func (in *interpreter) callObject(o *object, c *call) *value {
 		return in.invoke(o, c)
 	case classObject:
 		return in.construct(o, c)
+	case resolverObject:
+		o.resolved = append(o.resolved[:min(len(o.resolved), maxFlows)], alternative{c.arg(0), in.facts})
+		return unknown
 	case decoratorObject:
 		return in.applyDecorator(o, c)
 	}

@@ -72,10 +72,12 @@ func (in *interpreter) equals(a, b *value) *value {
 		return test(&value{flows: []flow{{origin: a.flows[0].origin.parent}}}, 0, contained)
 	case text == ".." && a.isPiece():
 		return test(a, harmless, noDotDot)
-	case text == "-" && a.flows[0].origin.role == firstPiece:
+	case text == "-" && (a.flows[0].origin.role == firstPiece || a.flows[0].origin.role == excerpt):
 		return test(&value{flows: []flow{{origin: a.flows[0].origin.parent}}}, 0, noLeadingDash)
 	}
-	if a.flows[0].origin.role == firstPiece {
+	if a.flows[0].origin.role == excerpt && text != "" {
+		return steeredAny
+	} else if a.flows[0].origin.role == firstPiece {
 		tested(a)
 	}
 	return test(a, harmless, 0)

@@ -97,9 +97,6 @@ type entryKey struct {
 	style    style
 }
 
-// collecting names a decorator that only keeps what it is called with.
-const collecting = "collect"
-
 func (in *interpreter) decorator(c *call) *value {
 	o := in.newObject(decoratorObject)
 	o.pending = c
@@ -107,17 +104,13 @@ func (in *interpreter) decorator(c *call) *value {
 }
 
 func (in *interpreter) applyDecorator(o *object, c *call) *value {
-	switch made := o.pending; made.name {
-	case collecting:
-		return in.appendTo(made.arg(0), c.arg(0))
-	case "wraps":
-		return made.arg(0) // the wrapper has the wrapped function's parameters, and passes them on
-	default:
-		whole := *made
-		whole.args = append(slices.Clip(made.args), c.arg(0))
-		in.register(&whole)
-		return c.arg(0)
+	if o.pending.name == "wraps" {
+		return o.pending.arg(0) // the wrapper has the wrapped function's parameters, and passes them on
 	}
+	whole := *o.pending
+	whole.args = append(slices.Clip(whole.args), c.arg(0))
+	in.register(&whole)
+	return c.arg(0)
 }
 
 func (in *interpreter) decorate(d *ir.Node, function *value) {
@@ -299,7 +292,7 @@ func (in *interpreter) runEntries() {
 			}
 			in.handlerStart = in.nextID()
 			in.task(e.handler.file, f.title(), func() { in.runEntry(e) })
-			in.forgetCall()
+			in.forgetCall(0)
 			in.arguments = nil
 		}
 	}
@@ -352,11 +345,11 @@ func (in *interpreter) runEntry(e *entry) {
 }
 
 // forgetCall takes a call's arguments out of the objects that outlive it.
-func (in *interpreter) forgetCall() {
-	for _, undo := range slices.Backward(in.restore) {
+func (in *interpreter) forgetCall(mark int) {
+	for _, undo := range slices.Backward(in.restore[mark:]) {
 		undo()
 	}
-	in.restore = nil
+	in.restore = in.restore[:mark]
 }
 
 func isArguments(p ir.Param) bool {

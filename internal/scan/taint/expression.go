@@ -47,8 +47,7 @@ func (in *interpreter) eval(n *ir.Node) *value {
 		}
 		return in.subscript(v, key)
 	case ir.Slice:
-		v := in.eval(n.Kids[0])
-		return &value{flows: v.flows, objects: v.objects}
+		return in.excerpt(in.eval(n.Kids[0]))
 	case ir.Call:
 		return in.evalCall(n)
 	case ir.Concat:

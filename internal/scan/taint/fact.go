@@ -94,6 +94,7 @@ const (
 	urlScheme
 	eachPiece // of a split: what holds for them all holds for the whole
 	firstPiece
+	excerpt // of the text, which says little about the rest
 	decoded // what held before decoding no longer does
 )
 
@@ -178,6 +179,8 @@ func (fs facts) with(o *origin, f fact) facts {
 	switch {
 	case o.role == eachPiece:
 		return fs.with(o.parent, f)
+	case o.role == excerpt:
+		return fs.with(o.parent, f&(contained|knownHost))
 	case o.role == decoded:
 		return fs.with(o.parent, f&(contained|knownHost|noDotDot))
 	case o.role == urlHost && f.has(knownHost):

@@ -105,7 +105,7 @@ func (in *interpreter) assign(name string, v *value) {
 		if old := s.vars[name]; old != nil {
 			if v.isTainted() {
 				in.stores++
-				if s.id < in.handlerStart {
+				if in.arguments != nil {
 					in.restore = append(in.restore, func() { s.vars[name] = old })
 				}
 			}

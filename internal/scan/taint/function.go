@@ -121,7 +121,7 @@ func (in *interpreter) invoke(o *object, c *call) *value {
 func (in *interpreter) outcome(o *object, c *call, tainted bool) *memo {
 	f := o.function
 	// Only an object made for this very call is likely to carry its arguments to a sink.
-	routine := !c.isTainted() && !slices.ContainsFunc(c.args, holdsFunction) &&
+	routine := !o.scope.live && !c.isTainted() && !slices.ContainsFunc(c.args, holdsFunction) &&
 		(o.self == nil || o.self.find(func(self *object) bool { return self.tainted && self.id > in.handlerStart }) == nil)
 	if routine && f.cleanSteps > maxCleanSteps && f.routine != nil {
 		return f.routine

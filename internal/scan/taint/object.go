@@ -30,11 +30,12 @@ type object struct {
 	owner    *object // a method's or instance's class
 	tool     *tool   // that a function handles
 
-	class   *class
-	module  *module
-	pattern *pattern
-	schema  *schema
-	pending *call // the call that made a decorator, or a partial function
+	class    *class
+	module   *module
+	pattern  *pattern
+	schema   *schema
+	resolved []alternative // what a promise was resolved with
+	pending  *call         // the call that made a decorator, or a partial function
 }
 
 type objectKind uint8
@@ -50,6 +51,7 @@ const (
 	patternObject
 	schemaObject
 	decoratorObject
+	resolverObject
 )
 
 // Limits on an object.
@@ -124,7 +126,7 @@ func (in *interpreter) store(o *object, key string, v *value) {
 		v = v.under(in.facts)
 		in.stores++
 		o.stored++
-		if o.id < in.handlerStart {
+		if in.arguments != nil {
 			old, items, tainted := o.fields[key], o.items, o.tainted
 			in.restore = append(in.restore, func() {
 				if o.items, o.tainted = items, tainted; o.fields[key] != nil {

@@ -60,7 +60,7 @@ func judgePattern(source, flags string) *pattern {
 			p.whole |= noLeadingDash
 		}
 	}
-	if p.whole.has(noDot) || p.fromStart && p.toEnd && !slices.ContainsFunc([]string{"../a", "a/../a", "a/../a.md", "a/../../a", "/a/../a"}, expression.MatchString) && !p.whole.has(noSlash) && expression.MatchString("a/a") {
+	if !mayClimb(tree) {
 		p.whole |= noDotDot
 	}
 	p.start = literalStart(tree)
@@ -140,6 +140,38 @@ func mayHold(t *syntax.Regexp, c rune) bool {
 		}
 	}
 	return slices.ContainsFunc(t.Sub, func(sub *syntax.Regexp) bool { return mayHold(sub, c) })
+}
+
+// mayClimb reports whether the expression matches some text that holds "../".
+func mayClimb(t *syntax.Regexp) bool {
+	program, err := syntax.Compile(t.Simplify())
+	if err != nil {
+		return true
+	}
+	type place struct{ instruction, dots uint32 }
+	visited := map[place]bool{}
+	for todo := []place{{uint32(program.Start), 0}}; len(todo) > 0; todo = todo[1:] {
+		at := todo[0]
+		if visited[at] {
+			continue
+		}
+		visited[at] = true
+		switch i := program.Inst[at.instruction]; i.Op {
+		case syntax.InstMatch, syntax.InstFail:
+		case syntax.InstAlt, syntax.InstAltMatch:
+			todo = append(todo, place{i.Out, at.dots}, place{i.Arg, at.dots})
+		case syntax.InstCapture, syntax.InstEmptyWidth, syntax.InstNop:
+			todo = append(todo, place{i.Out, at.dots})
+		default:
+			if at.dots == 2 && i.MatchRune('/') {
+				return true
+			}
+			if todo = append(todo, place{i.Out, 0}); i.MatchRune('.') {
+				todo = append(todo, place{i.Out, min(at.dots+1, 2)})
+			}
+		}
+	}
+	return false
 }
 
 // mayStart also reports whether the expression can match nothing at all.

@@ -111,6 +111,8 @@ func (in *interpreter) grade(h *hit, f *flaw) (confidence float64) {
 		if flow.view&based == 0 && !tested && !isOutput {
 			capability("files")
 			f.CWE = "CWE-73"
+		} else if h.kind == readSink && flow.view&(folderOnly|based) == folderOnly {
+			f.Severity = finding.Medium
 		}
 	case optionSink:
 		if flow.view&mildOption != 0 {

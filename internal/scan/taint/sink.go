@@ -148,7 +148,7 @@ func (in *interpreter) checkQuery(c *call, operands []*value, name string) bool 
 // isPrepared knows a statement's own methods, whose arguments are bound.
 func (in *interpreter) isPrepared(c *call) bool {
 	holder := c.node.Kids[0].Kids[0]
-	return holder.Op == ir.Call && strings.EqualFold(holder.Kids[0].Text, "prepare") ||
+	return holder.Op == ir.Call && strings.EqualFold(holder.Kids[0].Text, "prepare") || slices.Contains([]string{"stmt", "statement"}, words.Last(holder.Text)) ||
 		c.receiver.find(func(o *object) bool { return strings.Contains(strings.ToLower(o.name), "prepare()") }) != nil
 }
 

@@ -70,7 +70,7 @@ func (in *interpreter) choose(condition *ir.Node, then, otherwise func()) {
 			side = in.enterTool(side, named)
 		}
 		in.bySettings = !test.isSteered()
-		before := in.effects
+		before, stored := in.effects, len(in.restore)
 		if side.tool != from.tool {
 			in.effects = nil
 		}
@@ -79,7 +79,7 @@ func (in *interpreter) choose(condition *ir.Node, then, otherwise func()) {
 			side.tool.noteEffects(in.effects)
 			in.effects = before
 			if from.tool == nil {
-				in.forgetCall()
+				in.forgetCall(stored)
 			}
 		}
 		if t == truthy && spelling != "" && !e.ended && len(e.facts) > 0 {

@@ -48,7 +48,7 @@ type interpreter struct {
 	memos     map[uint64]*memo
 	stores    int // how often an argument was stored in an object
 
-	// What a handler stores in older objects is taken out afterwards, or every log and cache would taint every tool.
+	// What a handler stores in objects is taken out afterwards, or every log and cache would taint every tool.
 	handlerStart int
 	restore      []func()
 	arguments    *origin // of the handler being run

@@ -158,6 +158,14 @@ func (in *interpreter) joinWith(n *ir.Node, list, separator *value) *value {
 	return in.concat(n, parts)
 }
 
+// excerpt is a slice of a list, or of a text.
+func (in *interpreter) excerpt(v *value) *value {
+	if v.isPiece() {
+		return v
+	}
+	return &value{flows: in.part(&value{flows: v.flows}, "excerpt", excerpt).flows, objects: v.objects}
+}
+
 func asLiteral(v *value) *value {
 	return (&value{flows: v.deepFlows()}).changed(func(f *flow) { f.view, f.safe = f.view|literal, f.safe|leading })
 }
@@ -258,6 +266,9 @@ func (in *interpreter) joinPath(n *ir.Node, parts []*value, under bool) *value {
 		}
 		hasBase = hasBase || len(part.flows) == 0 && part.marks&noConfine == 0 && i == 0 || part.seenAs(based)
 		result.flows = joinFlows(result.flows, part.flows)
+	}
+	if len(parts) > 1 && !parts[len(parts)-1].isTainted() && strings.Contains(parts[len(parts)-1].text, ".") {
+		result = seen(result, folderOnly)
 	}
 	if len(parts) == 1 {
 		result.text = parts[0].text

@@ -86,6 +86,7 @@ const (
 	literal                      // written as a string literal
 	afterBase                    // put straight after a URL of which we know nothing
 	syntaxNode                   // of a parsed expression, so that a test of its type is a test of the text
+	folderOnly                   // of a path whose file's name is the server's
 	mildOption                   // given to a program with no option that is known to do harm
 )
 
@@ -284,7 +285,7 @@ func (v *value) shows(t truth) (fs facts) {
 		return v.when.ifFalse
 	case t == falsy:
 		for _, f := range v.flows {
-			if f.origin.role != eachPiece && f.origin.role != firstPiece {
+			if f.origin.role < eachPiece {
 				fs = fs.with(f.origin, harmless)
 			}
 		}

@@ -38,9 +38,9 @@ spelled:
 roles:
   pass: >-
     String String.raw JSON.parse Buffer.from path.dirname url.fileURLToPath dedent *.trim *.trimStart *.trimEnd *.toLowerCase *.toUpperCase
-    *.toString *.normalize *.padStart *.padEnd *.substring *.substr *.charAt
+    *.toString *.normalize *.padStart *.padEnd
   same: >-
-    Array.from Promise.resolve Promise.all Promise.race Object.freeze structuredClone util.promisify *.slice *.sort *.reverse
+    Array.from Promise.resolve Promise.all Promise.race Object.freeze structuredClone util.promisify *.sort *.reverse
     *.flat *.toSorted *.finally *.catch
   harmless: Number parseInt parseFloat Number.parseInt Number.parseFloat BigInt Date Math.min Math.max Math.floor Math.round Math.abs Math.ceil *.toFixed *.digest *.toISOString
   is-harmless: Number.isInteger Number.isFinite Number.isSafeInteger isFinite
@@ -65,6 +65,7 @@ roles:
   search: "*.test *.match *.exec"
   replace: "*.replace"
   replace-all: "*.replaceAll"
+  excerpt: "*.slice *.substring *.substr *.charAt"
   split: "*.split"
   split-words: shell-quote.parse string-argv
   join-before: "*.join"
