@@ -184,7 +184,7 @@ func pathActions() map[string]action {
 }
 
 func absolute(path *value) *value {
-	return seen(path, normalised).changed(func(f *flow) { f.safe |= noLeadingDash })
+	return seen(path, normalised).changed(func(f *flow) { f.safe |= noLeadingDash | knownHost })
 }
 
 func controlActions() map[string]action {
