@@ -142,9 +142,6 @@ func (o benchScannersOptions) locate(cmd *cobra.Command) (found []*scanners.Scan
 			warn(cmd, fmt.Sprintf("leaving out %s: %s", a.Name, err))
 		}
 	}
-	if len(found) == 0 {
-		return nil, errors.New("no scanner is ready; 'stockade bench scanners --list' says how to install one, and --scanner FILE adds your own")
-	}
 	return found, nil
 }
 

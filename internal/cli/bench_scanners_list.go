@@ -29,7 +29,9 @@ func listScanners(w io.Writer, names []string) error {
 		if a.Network {
 			offline = "no"
 		}
-		if a.Checked != "" {
+		if a.Name == "stockade" {
+			checked = "yes, this version"
+		} else if a.Checked != "" {
 			checked = "yes, " + a.Checked
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", a.Name, safetext.Line(installed), offline, safetext.Line(checked), safetext.Line(cmp.Or(a.Install, "-")))

@@ -63,6 +63,9 @@ func (a *Adapter) Locate() (s *Scanner, err error) {
 }
 
 func (a *Adapter) program(name string) (string, error) {
+	if name == "{stockade}" {
+		return os.Executable()
+	}
 	where := name + " is not on PATH"
 	if filepath.Base(name) != name {
 		if !filepath.IsAbs(name) {
