@@ -74,7 +74,7 @@ func load(path string) (*Adapter, error) {
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, fmt.Errorf("there is no scanner %q; use a name from 'stockade bench scanners --list', or the path of an adapter file", path)
 	} else if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w\n--scanner takes an adapter: a YAML file with a name and a command", err)
 	}
 	a, err := parse(y)
 	if err != nil {

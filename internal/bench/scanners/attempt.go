@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"stockade.example/stockade/internal/atomicfile"
@@ -116,5 +117,7 @@ func (a *attempt) lastWords() string {
 	if len(text) == 0 {
 		return ""
 	}
-	return ": " + safetext.Clip(string(text[bytes.LastIndexByte(text, '\n')+1:]), 200)
+	// Without the random folders, like failures have like words.
+	line := regexp.MustCompile(`[^\s'"]*stockade-\d+[/\\](out|s\d+)[/\\]?`).ReplaceAll(text[bytes.LastIndexByte(text, '\n')+1:], nil)
+	return ": " + safetext.Clip(string(line), 200)
 }

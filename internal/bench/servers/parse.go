@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/tools/txtar"
 
@@ -26,6 +28,8 @@ const (
 	markEnd    = "@@end"
 )
 
+var spacedHeader = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(-- .+ --)[ \t]+$`) })
+
 type manifest struct {
 	Version  int     `yaml:"version"`
 	Language string  `yaml:"language"`
@@ -35,7 +39,8 @@ type manifest struct {
 
 // Parse reads a case. The file's path only labels errors.
 func Parse(name, file string, data []byte) (*Case, error) {
-	archive := txtar.Parse(data)
+	// A space after a file's header would make it a line of the file before.
+	archive := txtar.Parse(spacedHeader().ReplaceAll(data, []byte("$1")))
 	if len(archive.Files) == 0 || len(bytes.TrimSpace(archive.Comment)) == 0 {
 		return nil, fmt.Errorf(`%s: a case is a manifest and then files, each after a line such as "-- server.py --"`, file)
 	}

@@ -45,7 +45,7 @@ func contents(s *servers.Server) (text string) {
 func TestTwinsAreWrittenOut(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	saved := "\ufeff" + strings.ReplaceAll(sample, "\n", "\r\n")
+	saved := "\ufeff" + strings.NewReplacer(" --\n", " -- \r\n", "\n", "\r\n").Replace(sample)
 	if err := os.WriteFile(filepath.Join(dir, "one.TXTAR"), []byte(saved), 0o600); err != nil {
 		t.Fatal(err)
 	}

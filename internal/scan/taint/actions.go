@@ -81,6 +81,14 @@ func checkActions() map[string]action {
 			}
 			return in.patternValue(c.arg(0).text, flags)
 		},
+		"assert": onFirst(func(in *interpreter, v *value) *value {
+			in.facts = in.facts.union(v.shows(truthy))
+			return unknown
+		}),
+		"assert-match": func(in *interpreter, c *call) *value {
+			in.facts = in.facts.union(cmp.Or(matcher(false, false)(in, c), unknown).shows(truthy))
+			return unknown
+		},
 		"search":       matcher(false, false),
 		"match":        matcher(true, false),
 		"full-match":   matcher(true, true),
@@ -157,8 +165,12 @@ func pathActions() map[string]action {
 		"join-path":      func(in *interpreter, c *call) *value { return in.joinPath(c.node, c.args, false) },
 		"join-under":     func(in *interpreter, c *call) *value { return seen(in.joinPath(c.node, c.args, true), normalised) },
 		"resolve-path":   func(in *interpreter, c *call) *value { return absolute(in.joinPath(c.node, c.args, false)) },
-		"normalise": func(_ *interpreter, c *call) *value {
+		"normalise": func(in *interpreter, c *call) *value {
 			if strings.HasPrefix(c.name, "norm") || c.name == "Clean" {
+				// Nothing climbs above the root.
+				if c.arg(0).text == "/"+untrustedHole {
+					return in.cleaned(c.arg(0), "rooted", noDotDot)
+				}
 				return seen(c.arg(0), normalised)
 			}
 			return absolute(c.arg(0))

@@ -67,6 +67,9 @@ func (in *interpreter) evalCall(n *ir.Node) *value {
 		target = in.eval(callee)
 	}
 	in.evalArguments(c, n.Kids[1:])
+	if several := c.arg(0).find(is(listObject)); in.file.Language == ir.Go && len(c.args) == 1 && n.Kids[1].Op == ir.Call && c.name == "AddTool" && several != nil {
+		c.args = several.items
+	}
 	if in.ended {
 		return unknown
 	}

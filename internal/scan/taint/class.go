@@ -8,6 +8,7 @@ import (
 
 // A class is what its instances share.
 type class struct {
+	node    *ir.Node
 	bases   []*ir.Node
 	members []*ir.Node
 	// sample stands in for an instance that we did not see being made.
@@ -20,7 +21,7 @@ type class struct {
 func (in *interpreter) defineClass(n *ir.Node) *value {
 	o := in.newObject(classObject)
 	o.name, o.scope, o.file = n.Text, in.scope, in.file
-	o.class = &class{bases: n.Kids[0].Kids, members: n.Kids[1:]}
+	o.class = &class{node: n, bases: n.Kids[0].Kids, members: n.Kids[1:]}
 	for _, m := range o.class.members {
 		switch init := m.Kids[0]; {
 		case init == nil || in.file.Language == ir.Go:
@@ -115,6 +116,11 @@ func (in *interpreter) member(v *value, o *object, name string) *value {
 	}
 	if own != nil {
 		return unknown
+	}
+	for _, base := range in.lineage(o) {
+		if base.kind == externalObject && in.rules().clients[rootOf(base.name)] {
+			return in.external(base.name + "()." + name)
+		}
 	}
 	return nil
 }

@@ -59,7 +59,7 @@ func collectionActions() map[string]action {
 				return in.field(c.arg(0), name)
 			}
 			if o := c.arg(0).find(func(o *object) bool { return o.kind == instanceObject || o.kind == moduleObject }); o != nil && isToolName(c.arg(1)) {
-				return in.handlersIn(c.arg(0), o)
+				return in.handlersIn(c.arg(0), o, c.arg(1))
 			}
 			return unknown
 		},

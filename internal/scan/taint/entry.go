@@ -29,6 +29,8 @@ const (
 	nameAndParams              // Python's dispatcher
 	requestParam               // the whole request
 	goParams
+	goLastParam
+	rawMessage // of a server that reads JSON-RPC itself
 )
 
 func entryActions() map[string]action {
@@ -130,8 +132,13 @@ func (in *interpreter) decorate(d *ir.Node, function *value) {
 		if decorator := in.eval(d); decorator.find(func(o *object) bool { return o.kind == decoratorObject || o.kind == functionObject }) != nil {
 			in.callValue(decorator, c)
 		}
+		last := words.Last(named.Text)
+		if in.servesRoutes && d.Op == ir.Call && slices.Contains([]string{"get", "post", "put", "patch", "delete"}, last) {
+			in.evalArguments(c, d.Kids[1:])
+			in.register(&call{node: d, name: "tool", args: []*value{cmp.Or(c.keyword("operation_id"), unknown), function}})
+		}
 		// A project's own decorator, or the SDK's with no parentheses.
-		if last := words.Last(named.Text); !f.registered && (last == "tool" || last == "resource" || last == "prompt") {
+		if !f.registered && (last == "tool" || last == "resource" || last == "prompt") {
 			c.name = last
 			if d.Op == ir.Call {
 				c.args = nil
@@ -175,7 +182,7 @@ func (in *interpreter) register(c *call) *value {
 }
 
 func (in *interpreter) registeredTool(c *call, handler *object) *tool {
-	name := cmp.Or(nameIn(c.keyword("name")), nameIn(c.arg(0)))
+	name := cmp.Or(nameIn(c.keyword("name")), nameIn(c.arg(0)), nameIn(in.anyField(c.arg(0), "name")))
 	python := in.file.Language == ir.Python
 	if python {
 		name = cmp.Or(name, handler.function.Name)
@@ -191,7 +198,7 @@ func (in *interpreter) registeredTool(c *call, handler *object) *tool {
 		case i == 1 && arg.text != "":
 			t.Description = arg.text
 		case shape == nil && arg.find(is(schemaObject)) == nil:
-		case !python && c.name == "tool" && len(t.schema.fields) == 0 && in.anyField(arg, "readOnlyHint", "destructiveHint", "inputSchema") == unknown:
+		case !python && c.name == "tool" && i > 0 && len(t.schema.fields) == 0 && in.anyField(arg, "readOnlyHint", "destructiveHint", "inputSchema") == unknown:
 			t.schema = in.schemaOf(arg, 0)
 		default:
 			in.describe(t, arg)
@@ -227,7 +234,10 @@ func (in *interpreter) registerGo(c *call) *value {
 		return nil
 	}
 	e := &entry{style: goParams}
-	if definition := c.args[len(c.args)-2]; c.name == "AddTool" {
+	if name := nameIn(c.arg(0)); c.name == "RegisterTool" && name != "" && isFunction(c.arg(2)) {
+		e.style, e.tool = goLastParam, in.toolNamed(name, in.file, c.node)
+		e.tool.listed, e.tool.Description = true, c.arg(1).text
+	} else if definition := c.args[len(c.args)-2]; c.name == "AddTool" {
 		e.tool = in.goTool(definition, c.node)
 	}
 	in.enlist(e, c.args[len(c.args)-1])
@@ -255,11 +265,33 @@ func isGoRequest(p ir.Param) bool {
 	return p.Type != nil && slices.Contains([]string{"CallToolRequest", "ReadResourceRequest", "GetPromptRequest"}, p.Type.Text)
 }
 
-// registerByType takes a Go function with a handler's signature for one.
-func (in *interpreter) registerByType(f *object) {
+// registerByShape knows a handler by its signature in Go, or by its test for MCP's method.
+func (in *interpreter) registerByShape(f *object) {
 	if params := f.params(); f.file.Language == ir.Go && len(params) > 1 && isGoRequest(params[1]) {
 		in.enlist(&entry{style: goParams, fallback: true}, objectValue(f))
-		f.function.registered = false
+	} else if in.speaksMCP[f.file] && testsForCall(f.function.Body) {
+		in.enlist(&entry{style: rawMessage, fallback: true}, objectValue(f))
+	}
+	f.function.registered = false
+}
+
+const callMethod = "tools/call"
+
+func testsForCall(n *ir.Node) bool {
+	return n != nil && (n.Op == ir.Binary && n.Kids[1].Text == callMethod || slices.ContainsFunc(n.Kids, testsForCall))
+}
+
+// registerFile knows a tool that is a file, with a default function beside its metadata.
+func (in *interpreter) registerFile(m *module) {
+	metadata, handler := m.scope.vars["metadata"], m.scope.vars["default"]
+	if metadata == nil || handler == nil || m.scope.vars["schema"] == nil {
+		return
+	}
+	if name, f := nameIn(in.anyField(metadata, "name")), handler.find(is(functionObject)); name != "" && f != nil {
+		t := in.toolNamed(name, f.file, f.function.node)
+		t.schema = in.schemaOf(m.scope.vars["schema"], 0)
+		in.describe(t, metadata)
+		in.enlist(&entry{style: firstParam, tool: t}, handler)
 	}
 }
 
@@ -325,13 +357,27 @@ func (in *interpreter) runEntry(e *entry) {
 		if in.file.Language == ir.Python && !slices.ContainsFunc(params, isArguments) {
 			c.args, c.keywords = nil, in.declaredArguments(handler, nil, all)
 		}
-	case goParams:
+	case goParams, goLastParam:
 		c.args = []*value{unknown, source(request), all}
-		if len(params) > 2 && params[2].Type != nil {
-			t := in.evalAt(handler, params[2].Type)
-			c.args[2] = &value{flows: all.flows, objects: in.sampleOf(t).objects}
+		if e.style == goLastParam {
+			c.args = append(slices.Repeat([]*value{unknown}, max(len(params)-1, 0)), all)
+		}
+		if last := len(c.args) - 1; len(params) > last && params[last].Type != nil {
+			t := in.evalAt(handler, params[last].Type)
+			c.args[last] = &value{flows: all.flows, objects: in.sampleOf(t).objects}
 			if e.tool != nil {
 				e.tool.schema = in.schemaOf(t, 0)
+			}
+		}
+	case rawMessage:
+		for _, p := range params {
+			switch name := words.Last(p.Target.Text); {
+			case name == "params":
+				c.args = append(c.args, source(details))
+			case common().words["messages"][name] || p.Target.Op == ir.Record:
+				c.args = append(c.args, source(request))
+			default:
+				c.args = append(c.args, unknown)
 			}
 		}
 	}

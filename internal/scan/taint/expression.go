@@ -42,6 +42,9 @@ func (in *interpreter) eval(n *ir.Node) *value {
 		return in.field(holder, n.Text)
 	case ir.Index:
 		v, key := in.eval(n.Kids[0]), in.eval(n.Kids[1])
+		if in.file.Language == ir.Go && isFunction(v) {
+			return v // with its type arguments
+		}
 		if generic := in.genericType(v, key); generic != nil {
 			return generic
 		}

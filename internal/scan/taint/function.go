@@ -65,10 +65,14 @@ func (in *interpreter) define(n *ir.Node, owner *object) *value {
 		if n.Func.Name != "" && (owner != nil || in.callee == nil) {
 			in.name(n.Func.Name, o)
 		}
-		in.registerByType(o)
+		in.registerByShape(o)
 	}
 	v := objectValue(o)
 	for _, d := range slices.Backward(n.Func.Decorators) {
+		if d.Op == ir.Call && d.Kids[0].Text == "wraps" && len(d.Kids) > 1 && isFunction(in.eval(d.Kids[1])) {
+			// The wrapper has the wrapped function's name and parameters, and passes them on.
+			v = objectValue(in.eval(d.Kids[1]).find(is(functionObject)))
+		}
 		in.decorate(d, v)
 	}
 	return v

@@ -25,12 +25,15 @@ type project struct {
 	byBase  map[string][]*module
 	roots   []string // of Python's absolute imports
 	nodes   int
+	// speaksMCP holds the files that name MCP's method for a call. With servesRoutes, web routes are tools.
+	speaksMCP    map[*ir.File]bool
+	servesRoutes bool
 	// mitigations are the rules' signs that were found anywhere in the code.
 	mitigations map[mitigation]bool
 }
 
 func newProject(files []*ir.File) *project {
-	p := &project{byPath: map[string]*module{}, byBase: map[string][]*module{}, mitigations: map[mitigation]bool{}}
+	p := &project{byPath: map[string]*module{}, byBase: map[string][]*module{}, mitigations: map[mitigation]bool{}, speaksMCP: map[*ir.File]bool{}}
 	for _, f := range slices.SortedFunc(slices.Values(files), func(a, b *ir.File) int { return strings.Compare(a.Path, b.Path) }) {
 		key := moduleKey(f.Language, strings.TrimSuffix(f.Path, path.Ext(f.Path)))
 		if f.Language == ir.Go {
@@ -47,6 +50,12 @@ func newProject(files []*ir.File) *project {
 		for n := range f.Body.All() {
 			p.nodes++
 			p.noteMitigation(n)
+			switch n.Text {
+			case callMethod:
+				p.speaksMCP[f] = true
+			case "FastApiMCP", "from_fastapi":
+				p.servesRoutes = true
+			}
 		}
 	}
 	for _, m := range p.modules {
@@ -88,6 +97,7 @@ func (in *interpreter) load(m *module) *value {
 		in.exec(f.Body)
 	}
 	m.object.keys = m.scope.names()
+	in.registerFile(m)
 	if m.files[0].Language == ir.Go {
 		in.attachMethods(m)
 		if main := m.scope.vars["main"]; main != nil {

@@ -245,8 +245,8 @@ func (in *interpreter) index(v, key *value) *value {
 		switch {
 		case o.kind == listObject && n >= 0 && n < len(o.items):
 			found = join(found, o.items[n])
-		case o.kind == moduleObject || o.kind == instanceObject && isToolName(key):
-			found = join(found, in.handlersIn(v, o))
+		case (o.kind == moduleObject || o.kind == instanceObject) && isToolName(key):
+			found = join(found, in.handlersIn(v, o, key))
 		case o.kind == listObject || o.kind == recordObject:
 			found = join(found, in.anyMember(o, isToolName(key)))
 		}
@@ -280,6 +280,9 @@ func (in *interpreter) anyMember(o *object, byTool bool) (all *value) {
 	for i, member := range o.members() {
 		if f := member.find(is(functionObject)); byTool && f != nil && f.tool == nil && o.kind == recordObject && o.keys[i] != anyKey {
 			f.tool = in.toolNamed(o.keys[i], f.file, f.function.node)
+		}
+		if instance := member.find(is(instanceObject)); byTool && instance != nil && o.kind == recordObject && o.keys[i] != anyKey {
+			in.toolNamed(o.keys[i], instance.owner.file, instance.owner.class.node).listed = true
 		}
 		all = join(all, member)
 	}

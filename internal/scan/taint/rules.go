@@ -34,6 +34,7 @@ type languageRules struct {
 	properties map[string]string
 	types      map[string]string
 	requests   words.Set
+	clients    words.Set // the libraries whose objects have sinks for methods
 	libraries  words.Set
 }
 
@@ -53,6 +54,8 @@ type sink struct {
 	// At lists the positions and keywords that matter. "self" is the receiver, and "rest" all positions from the last one named.
 	At     string         `yaml:"at"`
 	Effect finding.Effect `yaml:"effect"`
+	// Program is the one that a library runs, with the method as its first word.
+	Program string `yaml:"program"`
 	// Unless names an option that makes the call safe if its value has a tame word in its name.
 	Unless string `yaml:"unless"`
 	// Receivers are words of which the receiver's name must have one, if the call's own name says too little.
@@ -150,6 +153,7 @@ func (in *interpreter) rules() *languageRules {
 func loadRules(language ir.Language) *languageRules {
 	r := mustDecode[languageRules](string(language))
 	r.calls, r.bySpelling, r.libraries = map[string]*rule{}, map[string]action{}, words.Set{}
+	r.clients = words.Set{}
 	r.properties, r.types, r.requests = byMember(r.Properties), byMember(r.Types), words.NewSet(r.Requests)
 	add := func(name string, rule *rule) {
 		if r.calls[name] != nil {
@@ -176,7 +180,9 @@ func loadRules(language ir.Language) *languageRules {
 	}
 	for _, s := range r.Sinks {
 		for name := range strings.FieldsSeq(s.Calls) {
-			add(name, &rule{sink: s})
+			if add(name, &rule{sink: s}); strings.Contains(name, ".*.") {
+				r.clients[rootOf(name)] = true
+			}
 		}
 	}
 	return r

@@ -25,6 +25,9 @@ func (in *interpreter) checkSink(s *sink, c *call, name string) bool {
 	}[kind]
 	switch kind {
 	case programSink:
+		if s.Program != "" {
+			operands = append([]*value{textValue(s.Program), textValue(c.name)}, operands...)
+		}
 		in.checkProgram(c, operands, name)
 		operands = nil
 	case querySink:
@@ -78,6 +81,9 @@ func (in *interpreter) operands(s *sink, c *call) (operands []*value) {
 }
 
 func (in *interpreter) isSafeVariant(s *sink, c *call) bool {
+	if only := c.keyword("weights_only"); only != nil {
+		return only.truth == truthy
+	}
 	variant := cmp.Or(c.keyword(s.Unless), c.arg(1))
 	if s.Unless == "self" {
 		variant = cmp.Or(c.receiver, unknown)
@@ -133,7 +139,7 @@ func (in *interpreter) checkQuery(c *call, operands []*value, name string) bool 
 		return false
 	}
 	query := operands[0]
-	if queryLanguage(query.text) == "" && (!in.receiverIs(c, common().Words["databases"]) || in.isPrepared(c)) && !strings.Contains(strings.ToLower(name), "sql") {
+	if queryLanguage(query.text) == "" && (!in.receiverIs(c, common().Words["databases"]) || in.isPrepared(c)) && !strings.Contains(strings.ToLower(name), "sql") && in.rules().calls[rootOf(name)+".*."+c.name] == nil {
 		return false
 	}
 	effect := finding.Queries

@@ -207,7 +207,9 @@ func (in *interpreter) split(c *call) *value {
 	if separator, _ := c.arg(1).exact(); len(c.args) < 2 || separator == " " || c.arg(1).find(is(patternObject)) != nil {
 		return in.splitWords(c)
 	}
-	return in.part(c.arg(0), "pieces", eachPiece).changed(func(f *flow) { f.safe, f.view = f.safe&^leading, f.view&^embedded })
+	// Splitting at a quotation mark is a way to escape it.
+	gone := without(c.arg(1).text) & (noSingleQuote | noDoubleQuote)
+	return in.part(c.arg(0), "pieces", eachPiece).changed(func(f *flow) { f.safe, f.view = f.safe&^leading|gone, f.view&^embedded })
 }
 
 func (in *interpreter) splitConstant(c *call) *value {

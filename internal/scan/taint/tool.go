@@ -114,7 +114,7 @@ func (in *interpreter) declareTool(v *value, n *ir.Node) {
 		return
 	}
 	handler, hasSchema := in.fieldAmong(v, "handlers", isFunction), in.schemaIn(definition) != nil
-	described := in.anyField(definition, "description") != unknown
+	described := in.anyField(definition, "description") != unknown || handler != nil && hasSchema && in.schemaIn(definition).find(is(schemaObject)) != nil
 	if in.anyField(definition, "inputSchema", "input_schema") == unknown && (!described || !hasSchema || handler == nil && in.anyField(v, "in") != unknown) {
 		return
 	}
@@ -181,15 +181,16 @@ func (in *interpreter) enterHandler(s state, t *tool) state {
 }
 
 // handlersIn gives the methods that a dispatcher may pick by a tool's name.
-func (in *interpreter) handlersIn(v *value, o *object) *value {
+func (in *interpreter) handlersIn(v *value, o *object, name *value) *value {
+	prefix, _, _ := strings.Cut(name.text, untrustedHole)
 	holder, found := o, unknown
 	if o.kind == instanceObject {
 		holder = o.owner
 	}
 	for _, key := range holder.keys {
-		name := strings.TrimPrefix(strings.TrimPrefix(strings.TrimLeft(key, "_"), "handle_"), "tool_")
-		if f := holder.fields[key].find(is(functionObject)); f != nil && in.tools[name] != nil {
-			f.tool = in.tools[name]
+		name, ok := strings.CutPrefix(key, prefix)
+		if f := holder.fields[key].find(is(functionObject)); ok && f != nil && (prefix != "" || in.tools[name] != nil) {
+			f.tool = in.toolNamed(name, f.file, f.function.node)
 			found = join(found, in.bound(holder.fields[key], v))
 		}
 	}

@@ -157,6 +157,7 @@ words:
   outputs: out output save dest destination export download
   tame: safe csafe base cbase full sandboxed sandbox
   addresses: url urls uri link endpoint address webhook href
+  messages: message msg request req body payload data line rpc m
   arguments: args arguments params parameters input inputs arg options opts payload data
   context: ctx context self cls extra
   handlers: handler execute run handle call callback cb fn func invoke implementation

@@ -9,7 +9,7 @@ types:
   harmless: int int8 int16 int32 int64 uint uint8 uint16 uint32 uint64 float32 float64 bool
   container: list
 spelled:
-  register-go: AddTool AddPrompt AddResource AddResourceTemplate
+  register-go: AddTool RegisterTool AddPrompt AddResource AddResourceTemplate
 roles:
   pass: >-
     string strings.TrimSpace strings.ToLower strings.ToUpper strings.Trim strings.TrimPrefix strings.TrimSuffix strings.TrimLeft strings.TrimRight
@@ -76,3 +76,4 @@ sinks:
   - {kind: url, at: 2, calls: http.NewRequestWithContext}
   - {kind: url, at: "", effect: sends data, calls: smtp.SendMail}
   - {kind: query, at: 0 1, calls: "*.Query *.QueryRow *.Exec *.Prepare *.QueryContext *.QueryRowContext *.ExecContext *.PrepareContext *.Raw"}
+  - {kind: query, at: 0, calls: gorm.*.Where gorm.*.Or gorm.*.Order gorm.*.Group gorm.*.Having gorm.*.Joins gorm.*.Select gorm.*.Table}

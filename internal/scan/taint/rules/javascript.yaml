@@ -19,6 +19,7 @@ aliases:
   zod.z: zod
   shelljs: shell
   lodash: _
+  assert/strict: assert
 constants: {path.sep: /, process.execPath: node}
 requests: req request requestInfo httpRequest
 properties:
@@ -96,6 +97,8 @@ roles:
   values: Object.values *.values
   keys: Object.keys *.keys
   entries: Object.entries *.entries
+  assert: assert assert.ok tiny-invariant invariant
+  assert-match: assert.match
   exit: process.exit
 sinks:
   - {kind: shell, at: 0, calls: child_process.exec child_process.execSync shell.exec}
@@ -104,6 +107,10 @@ sinks:
     calls: >-
       child_process.spawn child_process.spawnSync child_process.execFile child_process.execFileSync cross-spawn cross-spawn.sync execa
       execa.execa execa.execaSync execa.sync Bun.spawn node-pty.spawn
+  - kind: program
+    program: git
+    at: 0 rest
+    calls: simple-git.*.raw simple-git.*.diff simple-git.*.log simple-git.*.show simple-git.*.checkout simple-git.*.fetch simple-git.*.pull simple-git.*.clone
   - {kind: code, at: 0, calls: eval vm.runInContext vm.runInNewContext vm.runInThisContext vm.Script vm.compileFunction}
   - {kind: code, at: 0 rest, calls: Function AsyncFunction}
   - {kind: template, at: 0, calls: ejs.render ejs.compile pug.render pug.compile nunjucks.renderString nunjucks.*.renderString _.template dot.template}
@@ -116,7 +123,7 @@ sinks:
     at: 0
     calls: >-
       fs.writeFile fs.writeFileSync fs.appendFile fs.appendFileSync fs.createWriteStream fs.mkdir fs.mkdirSync fs.rm fs.rmSync fs.rmdir
-      fs.unlink fs.unlinkSync fs.chmod fs.truncate fs.outputFile fs.writeJson fs.remove fs.ensureDir sharp.*.toFile
+      fs.unlink fs.unlinkSync fs.chmod fs.truncate fs.outputFile fs.outputFileSync fs.outputJson fs.writeJsonSync fs.emptyDir fs.ensureFile fs.ensureDirSync fs.removeSync fs.writeJson fs.remove fs.ensureDir sharp.*.toFile
   - {kind: write, at: 0 1, calls: fs.rename fs.renameSync fs.copyFile fs.copyFileSync fs.cp fs.cpSync fs.copy fs.move fs.symlink}
   - kind: url
     at: 0 url host hostname baseURL

@@ -125,7 +125,7 @@ sinks:
   - {kind: template, at: 0 source text, calls: jinja2.Template jinja2.*.from_string mako.template.Template flask.render_template_string, unless: self}
   - kind: deserialise
     at: 0
-    calls: pickle.loads pickle.load dill.loads dill.load cloudpickle.loads marshal.loads jsonpickle.decode yaml.unsafe_load pandas.read_pickle joblib.load
+    calls: pickle.loads pickle.load dill.loads dill.load cloudpickle.loads marshal.loads jsonpickle.decode yaml.unsafe_load pandas.read_pickle joblib.load torch.load
   - {kind: deserialise, at: 0, calls: yaml.load yaml.load_all, unless: Loader}
   - {kind: open, at: 0 file name, calls: open io.open codecs.open aiofiles.open anyio.open_file gzip.open tarfile.open zipfile.ZipFile}
   - {kind: open, at: self, calls: "*.open"}
