@@ -159,7 +159,7 @@ func (in *interpreter) startsWithAny(c *call) *value {
 		if !subject.seenAs(normalised|pathObject) && !strings.ContainsAny(text, "/-~.:") {
 			f |= knownPrefix
 		}
-		if ifTrue &= f; f&knownScheme == 0 && text != "-" && text != "~" {
+		if ifTrue &= f; subject.seenAs(normalised) || f&knownScheme == 0 && text != "-" && !strings.HasPrefix(text, "~") {
 			tested(subject)
 		}
 	}
