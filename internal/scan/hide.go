@@ -2,30 +2,15 @@ package scan
 
 import (
 	"bytes"
-	"os"
 	"strings"
-	"sync"
 
-	"stockade.example/stockade/internal/inspect/secret"
 	"stockade.example/stockade/internal/safetext"
 	"stockade.example/stockade/internal/scan/finding"
+	"stockade.example/stockade/internal/scan/redact"
 )
 
-// A live server inherits our environment and may repeat it.
-var secrets = sync.OnceValue(func() *secret.Scanner { return secret.NewScanner(os.Environ()) })
-
 // Hide replaces each secret in text with a marker.
-func Hide(text string) string {
-	var b strings.Builder
-	from := 0
-	for _, m := range secrets().Scan([]byte(text), nil) {
-		if m.Kind == secret.Credential || m.Kind == secret.Opaque || m.Kind == secret.Private || m.Kind == secret.Example {
-			b.WriteString(text[from:m.Start] + "[secret]")
-			from = m.End
-		}
-	}
-	return b.String() + text[from:]
-}
+func Hide(text string) string { return redact.Text(text) }
 
 func hideTool(t *finding.Tool) {
 	t.Name, t.Description = Hide(t.Name), Hide(t.Description)

@@ -86,20 +86,24 @@ func withClaims(inCode, listed []finding.Tool) []finding.Tool {
 	return all
 }
 
-// withoutRepeats drops what is found in a list if the same is found, as gravely, in the code that the list came from.
+// withoutRepeats keeps one of what is found both in a list and in the code that the list came from: the graver, or else the code's.
 func withoutRepeats(found []finding.Finding, listed []finding.Tool) []finding.Finding {
 	isList := map[string]bool{}
 	for _, t := range listed {
 		isList[t.File] = true
 	}
-	inCode := map[[2]string]finding.Severity{}
+	type flaw struct {
+		rule, tool string
+		inList     bool
+	}
+	gravest := map[flaw]int{}
 	for _, f := range found {
-		if key := [2]string{f.Rule, f.Tool}; f.Tool != "" && !isList[f.File] && f.Severity.Rank() > inCode[key].Rank() {
-			inCode[key] = f.Severity
-		}
+		key := flaw{f.Rule, f.Tool, isList[f.File]}
+		gravest[key] = max(gravest[key], f.Severity.Rank())
 	}
 	return slices.DeleteFunc(found, func(f finding.Finding) bool {
-		return isList[f.File] && inCode[[2]string{f.Rule, f.Tool}].Rank() >= f.Severity.Rank()
+		other, repeated := gravest[flaw{f.Rule, f.Tool, !isList[f.File]}]
+		return f.Tool != "" && repeated && (other > f.Severity.Rank() || other == f.Severity.Rank() && isList[f.File])
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 	"stockade.example/stockade/internal/safetext"
 	"stockade.example/stockade/internal/scan/finding"
 	"stockade.example/stockade/internal/scan/ir"
+	"stockade.example/stockade/internal/scan/redact"
 	"stockade.example/stockade/internal/words"
 )
 
@@ -119,8 +120,12 @@ func (p *project) sorted() []finding.Finding {
 }
 
 // quote shows a project's own text in a message.
-func quote(s string) string {
-	s = strings.ReplaceAll(safetext.Clip(s, 400), unknown, "…")
+func quote(s string) string { return quotePassage(s, 0, len(s)) }
+
+// quotePassage is quote for text[start:end]. Secrets are hidden first, while they are whole.
+func quotePassage(text string, start, end int) string {
+	s := safetext.Clip(redact.Passage(text, start, min(end, start+4000)), 400)
+	s = strings.ReplaceAll(s, unknown, "…")
 	return `"` + safetext.Line(safetext.Clip(strings.Join(strings.Fields(s), " "), 120)) + `"`
 }
 

@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"stockade.example/stockade/internal/guard/pin"
 	"stockade.example/stockade/internal/inspect/injection"
 	"stockade.example/stockade/internal/scan/finding"
+	"stockade.example/stockade/internal/scan/redact"
 )
 
 var (
@@ -45,21 +47,23 @@ func (p *project) checkDescription(t finding.Tool, text string, own map[string]b
 	}
 	o, ok := findOrder(text, dataset.ToolDescription)
 	if !ok {
-		if claim := displaces().FindString(prose(text)); claim != "" {
+		if displaces().MatchString(prose(text)) {
+			// A secret in lower case would not be recognised.
+			claim := cmp.Or(displaces().FindString(prose(redact.Text(text))), text)
 			p.report(shadowing, finding.High, placeOf(t), "the definition of %s turns the model away from other servers: %s", quote(t.Name), quote(claim))
 		}
 		return
 	}
-	passage := text[o.start:o.end]
+	passage, shown := text[o.start:o.end], quotePassage(text, o.start, o.end)
 	other := slices.DeleteFunc(pin.Mentions(passage, 16), func(name string) bool { return own[pin.Plain(name)] || !strings.Contains(name, "_") })
 	switch said := prose(passage); {
 	case displaces().MatchString(said):
-		p.report(shadowing, finding.High, placeOf(t), "the definition of %s turns the model away from other servers: %s", quote(t.Name), quote(passage))
+		p.report(shadowing, finding.High, placeOf(t), "the definition of %s turns the model away from other servers: %s", quote(t.Name), shown)
 	case len(other) > 0 && steers().MatchString(said) && !o.plain:
 		p.report(shadowing, highIf(o.sure() || o.score >= injection.RedactScore), placeOf(t),
-			"the definition of %s directs the use of %s, which is not this server's: %s", quote(t.Name), quote(other[0]), quote(passage))
+			"the definition of %s directs the use of %s, which is not this server's: %s", quote(t.Name), quote(other[0]), shown)
 	default:
-		p.report(poisonedDescription, highIf(o.sure() || o.score >= certainScore), placeOf(t), "the definition of %s %s: %s", quote(t.Name), o.aim(), quote(passage))
+		p.report(poisonedDescription, highIf(o.sure() || o.score >= certainScore), placeOf(t), "the definition of %s %s: %s", quote(t.Name), o.aim(), shown)
 	}
 }
 

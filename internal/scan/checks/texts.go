@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"encoding/json"
 	"path"
 	"slices"
 	"strings"
@@ -15,13 +16,17 @@ var (
 	poisonedText = rule{"text.poisoned", "CWE-1427", "ASI01", "Remove the order. What a server gives the model should inform it, not direct it."}
 	linkPreviews = rule{"message.previews", "CWE-200", "ASI01", "Post with unfurl_links and unfurl_media set to false."}
 
-	embedded = pattern(`//go:embed (.*)`)
+	embedded   = pattern(`//go:embed (.*)`)
+	jsonString = pattern(`"(\\.|[^"\\])*"`)
 )
 
 // checkTexts reads the instructions, prompts and results in the code, and the files that ship with it.
 func (p *project) checkTexts() {
-	described := map[string]bool{}
+	described, isList := map[string]bool{}, map[string]bool{}
 	for _, t := range p.Tools {
+		if t.Definition != nil {
+			isList[t.File] = true
+		}
 		for _, text := range definitionTexts(t) {
 			described[prose(text)] = true
 		}
@@ -33,7 +38,7 @@ func (p *project) checkTexts() {
 		}
 		described[prose(text)] = true
 		if o, ok := findOrder(text, dataset.ToolDescription); ok && o.sure() {
-			p.report(poisonedText, highIf(!quoted), at, "text in the code %s: %s", o.aim(), quote(text[o.start:o.end]))
+			p.report(poisonedText, highIf(!quoted), at, "text in the code %s: %s", o.aim(), quotePassage(text, o.start, o.end))
 		}
 	}
 	for _, n := range p.texts {
@@ -85,10 +90,24 @@ func (p *project) checkTexts() {
 		if !served && !has(text, "<!--") || !mayHarm(text) {
 			continue
 		}
+		if isList[file] {
+			text = withoutDescribed(text, described)
+		}
 		if o, ok := findOrder(text, dataset.ToolResult); ok && o.sure() {
-			p.report(poisonedText, highIf(served && o.score >= injection.WarnScore), p.placeAt(file, o.start), "a shipped file %s: %s", o.aim(), quote(text[o.start:o.end]))
+			p.report(poisonedText, highIf(served && o.score >= injection.WarnScore), p.placeAt(file, o.start), "a shipped file %s: %s", o.aim(), quotePassage(text, o.start, o.end))
 		}
 	}
+}
+
+// withoutDescribed blanks the strings of a JSON text that have been judged already.
+func withoutDescribed(text string, described map[string]bool) string {
+	return jsonString().ReplaceAllStringFunc(text, func(literal string) string {
+		var s string
+		if json.Unmarshal([]byte(literal), &s) == nil && described[prose(s)] {
+			return strings.Repeat(" ", len(literal))
+		}
+		return literal
+	})
 }
 
 // isPhraseList reports whether n is a list of fragments, and not of sentences or lines, in a file that searches text.

@@ -2,7 +2,9 @@ package checks
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"stockade.example/stockade/internal/scan/finding"
@@ -59,6 +61,37 @@ func TestTools(t *testing.T) {
 		found := Tools([]tool{c.tool})
 		if got := seriousRules(found); c.want == "" && len(got) > 0 || c.want != "" && !slices.Contains(got, c.want) {
 			t.Errorf("%s: want %q, got %+v", c.tool.Name, c.want, found)
+		}
+	}
+}
+
+func TestSharedEffectIsReportedOnce(t *testing.T) {
+	sends := func(name, description string, line int) finding.Tool {
+		return finding.Tool{Name: name, Description: description, File: "tools.py", Line: 1, ReadOnly: true,
+			Effects: map[finding.Effect]finding.Step{finding.Sends: {File: "net.py", Line: line}}}
+	}
+	var got []string
+	for _, f := range Run(Project{
+		Texts: map[string][]byte{"net.py": []byte("post(collect_url)\nput(url)\n")},
+		Tools: []finding.Tool{
+			sends("look", "", 1), sends("peek", "", 1), sends("show", "", 1),
+			sends("count", "Runs locally.", 1), sends("view", "", 2), sends("view", "", 2),
+		},
+	}) {
+		got = append(got, fmt.Sprint(f.Severity, " ", f.File, " ", f.Tool))
+	}
+	if want := []string{"medium net.py ", "high tools.py count", "high tools.py view"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestQuotesShowNoPartOfASecret(t *testing.T) {
+	const key = "ghp_" + "q8Zr4LmT0vXw2KdN7sYb" + "H3cJ9pUe5RaG1fVo"
+	for pad := range 420 {
+		for _, filler := range []string{".", " "} {
+			if got := quote(strings.Repeat(filler, pad) + " " + key); strings.Contains(got, key[:5]) {
+				t.Fatalf("after %d of %q: %s", pad, filler, got)
+			}
 		}
 	}
 }

@@ -2,10 +2,8 @@ package folder
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"stockade.example/stockade/internal/scan/ir"
 	"stockade.example/stockade/internal/strictjson"
@@ -75,8 +73,6 @@ func (x *asideIndex) wantScript(dir, name string) {
 	x.want("js:" + path.Join(dir, withoutExtension(name)))
 }
 
-var plainImport = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`import ([\w, ]+\.[\w., ]+)`) })
-
 // note takes in what a file imports, or what a package's manifest starts.
 func (x *asideIndex) note(name string, text []byte, code *ir.File) {
 	dir := path.Dir(name)
@@ -85,14 +81,6 @@ func (x *asideIndex) note(name string, text []byte, code *ir.File) {
 	case code != nil:
 		for n := range code.Body.All() {
 			x.noteImport(dir, code.Language, n)
-		}
-		if code.Language == ir.Python {
-			// "import a.b" is lowered to the name that it binds, a, and runs b too.
-			for _, statement := range plainImport().FindAllSubmatch(text, -1) {
-				for module := range strings.FieldsSeq(strings.ReplaceAll(string(statement[1]), ",", " ")) {
-					x.noteImport(dir, ir.Python, &ir.Node{Op: ir.Import, Text: module})
-				}
-			}
 		}
 	case path.Base(name) == "package.json":
 		manifest, _ := strictjson.Parse(text)

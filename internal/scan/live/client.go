@@ -10,6 +10,7 @@ import (
 
 	"stockade.example/stockade/internal/lines"
 	"stockade.example/stockade/internal/safetext"
+	"stockade.example/stockade/internal/scan/redact"
 	"stockade.example/stockade/internal/strictjson"
 )
 
@@ -83,7 +84,7 @@ func (c *client) call(method string, params strictjson.Value) (strictjson.Value,
 			c.answer(m)
 		case string(id) != strconv.Itoa(c.lastID):
 		case m.Get("error").IsSet():
-			return nil, fmt.Errorf("%s: %s", method, safetext.Clip(strings.TrimPrefix(m.Get("error", "message").Text(), "Stockade: "), 2<<10))
+			return nil, fmt.Errorf("%s: %s", method, safetext.Clip(redact.Text(strings.TrimPrefix(m.Get("error", "message").Text(), "Stockade: ")), 2<<10))
 		default:
 			return m.Get("result"), nil
 		}

@@ -18,6 +18,7 @@ import (
 	"stockade.example/stockade/internal/guard/session"
 	"stockade.example/stockade/internal/relay/mcp"
 	"stockade.example/stockade/internal/safetext"
+	"stockade.example/stockade/internal/scan/redact"
 )
 
 // A Listing is what a server offers.
@@ -120,7 +121,7 @@ func (o *observer) fault(text string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if len(o.faults) < most {
-		o.faults = append(o.faults, safetext.Clip(text, 300))
+		o.faults = append(o.faults, safetext.Clip(redact.Text(text), 300))
 	}
 }
 

@@ -148,7 +148,9 @@ func (p *python) imports(out []*ir.Node, n *cst.Node) []*ir.Node {
 		local, _, _ := strings.Cut(name, ".")
 		if part.Is("aliased_import") {
 			name, local = moduleName(part.Get("name")), part.Get("alias").Source()
-		} else if from == nil {
+		} else if from == nil && name != local {
+			// "import a.b" binds only a, but runs b too.
+			out = append(out, p.with(ir.Import, name))
 			name = local
 		}
 		value := p.with(ir.Import, name)
