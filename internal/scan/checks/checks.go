@@ -8,8 +8,11 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"stockade.example/stockade/internal/safetext"
 	"stockade.example/stockade/internal/scan/finding"
@@ -29,44 +32,69 @@ type Project struct {
 // Run makes every check. Its findings are in order of place.
 func Run(in Project) []finding.Finding {
 	p := index(in)
-	p.checkTools()
-	p.checkTexts()
-	p.checkPreviews()
-	p.checkChanges()
-	p.checkSchemas()
-	p.checkServerNames()
-	p.checkHooks()
-	p.checkFetchedCode()
-	p.checkReferences()
-	p.checkSecrets()
-	p.checkLeaks()
-	p.checkTLS()
-	p.checkCleartext()
+	deps := p.dependencies()
+	p.inParallel( // the slowest first
+		func(p *project) { p.checkEntrance(deps) },
+		(*project).checkDescriptions,
+		(*project).checkTexts,
+		(*project).checkSecrets,
+		(*project).checkLeaks,
+		(*project).checkFetchedCode,
+		(*project).checkChanges,
+		(*project).checkParameters,
+		(*project).checkToolNames,
+		(*project).checkClaims,
+		(*project).checkPreviews,
+		(*project).checkSchemas,
+		(*project).checkServerNames,
+		(*project).checkHooks,
+		(*project).checkReferences,
+		(*project).checkTLS,
+		(*project).checkCleartext,
+		(*project).checkBodies,
+	)
+	p.checkDependencies(deps) // last, since an advisory may need another rule's finding
+	return p.sorted()
+}
 
-	deps, door := p.dependencies(), p.entrance()
+// inParallel runs checks side by side. They share the index, which none may change.
+func (p *project) inParallel(checks ...func(*project)) {
+	var running errgroup.Group
+	running.SetLimit(runtime.GOMAXPROCS(0))
+	copies := make([]project, len(checks))
+	for i, check := range checks {
+		copies[i] = *p
+		copies[i].lines, copies[i].found = map[string][]int{}, nil
+		running.Go(func() error {
+			check(&copies[i])
+			return nil
+		})
+	}
+	_ = running.Wait() // no check fails
+	for i := range copies {
+		p.found = append(p.found, copies[i].found...)
+	}
+}
+
+// checkEntrance makes the checks of whom a server lets in.
+func (p *project) checkEntrance(deps []dependency) {
+	door := p.entrance()
 	p.checkConfiguration(door)
 	p.checkListeners(door, deps)
 	p.checkOrigins(door)
 	p.checkFallbacks(door)
 	p.checkSharing(door, deps)
 	p.checkSessions(door)
-	p.checkBodies()
-	p.checkDependencies(deps) // last, since an advisory may need another rule's finding
-	return p.sorted()
 }
 
 // Tools makes the checks that need only the definitions of tools.
 func Tools(tools []finding.Tool) []finding.Finding {
 	p := index(Project{Tools: tools})
-	p.checkTools()
-	return p.sorted()
-}
-
-func (p *project) checkTools() {
 	p.checkDescriptions()
 	p.checkParameters()
 	p.checkToolNames()
 	p.checkClaims()
+	return p.sorted()
 }
 
 // A rule is one kind of flaw.

@@ -3,7 +3,10 @@ package checks
 import (
 	"context"
 	"fmt"
+	"maps"
+	"reflect"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -17,8 +20,8 @@ import (
 func run(t testing.TB, files map[string]string) []finding.Finding {
 	t.Helper()
 	p := Project{Texts: map[string][]byte{}}
-	for name, text := range files {
-		p.Texts[name] = []byte(text)
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		p.Texts[name] = []byte(files[name])
 		if _, ok := syntax.LanguageOf(name); ok {
 			code, err := syntax.Parse(context.Background(), name, p.Texts[name])
 			if err != nil {
@@ -140,4 +143,20 @@ func FuzzRun(f *testing.F) {
 			}
 		}
 	})
+}
+
+// With every rule at work in one project, the race detector sees any check that changes the index.
+func TestParallelChecksFindWhatSerialOnesDo(t *testing.T) {
+	files := map[string]string{}
+	for i, s := range samples(t) {
+		for name, text := range s.version("$1") {
+			files[fmt.Sprint(i, "/", name)] = text
+		}
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	serial := run(t, files)
+	runtime.GOMAXPROCS(8)
+	if parallel := run(t, files); len(serial) == 0 || !reflect.DeepEqual(serial, parallel) {
+		t.Errorf("found %+v\nand then %+v", serial, parallel)
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"stockade.example/stockade/internal/guard/pin"
 	"stockade.example/stockade/internal/scan/finding"
@@ -31,8 +32,10 @@ type project struct {
 	members   map[string][]*node // the values of fields and command-line options, by key
 	uses      map[string]int     // how often each name is read
 
-	keys  map[string]string // the plain form of each name that was asked about
-	lines map[string][]int  // where each line starts, for the files that were asked about
+	labels map[string]*label // of each name and short string
+
+	// Each check has its own of these, and shares the rest.
+	lines map[string][]int // where each line starts, for the files that were asked about
 	found []finding.Finding
 }
 
@@ -41,12 +44,16 @@ type file struct {
 	project   *project
 	top       *function
 	functions map[*ir.Func]*function
-	lower     string // its text in lower case, once asked for
-	holds     map[string]bool
+
+	mu    sync.Mutex
+	lower string // its text in lower case, once asked for
+	holds map[string]bool
 }
 
 // mentions reports whether a file's text, in lower case, holds one of the parts.
 func (f *file) mentions(parts ...string) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	if f.lower == "" {
 		f.lower = strings.ToLower(string(f.project.Texts[f.Path]))
 	}
@@ -81,7 +88,7 @@ func index(in Project) *project {
 	p := &project{
 		Project: in, paths: slices.DeleteFunc(slices.Sorted(maps.Keys(in.Texts)), isTest),
 		named: map[string][]*function{}, callers: map[string][]*node{}, globals: map[string][]*node{},
-		members: map[string][]*node{}, uses: map[string]int{}, lines: map[string][]int{}, keys: map[string]string{},
+		members: map[string][]*node{}, uses: map[string]int{}, lines: map[string][]int{}, labels: map[string]*label{},
 	}
 	for _, code := range in.Code {
 		if code == nil || code.Body == nil || isTest(code.Path) {
@@ -102,11 +109,17 @@ func index(in Project) *project {
 	for _, class := range p.classes {
 		p.noteFields(class)
 	}
+	for name := range p.uses {
+		p.labelOf(name)
+	}
 	p.noteRegistered()
 	return p
 }
 
 func (p *project) walk(n *node) {
+	if n.label = p.labelOf(n.name()); n.Op == ir.Text && len(n.Text) <= shortText {
+		p.labelOf(n.Text)
+	}
 	switch n.Op {
 	case ir.Call, ir.Make:
 		p.calls = append(p.calls, n)
@@ -164,7 +177,7 @@ func (p *project) enter(n *node) {
 	case up.Op == ir.Pair || up.Op == ir.Member:
 		f.name = up.Text
 	}
-	f.body = &node{nothing, n, f}
+	f.body = &node{Node: nothing, up: n, fn: f}
 	if n.Func.Body != nil {
 		f.body.Node = n.Func.Body
 	}
@@ -278,14 +291,33 @@ func (p *project) noteOption(call *node) {
 	}
 }
 
-// plain is pin.Plain, which every check asks of every name.
-func (p *project) plain(name string) string {
-	key, ok := p.keys[name]
-	if !ok {
-		key = pin.Plain(name)
-		p.keys[name] = key
+// A label is a name and its plain form, which every check asks for.
+type label struct{ name, key string }
+
+// labelOf adds to the index, so it is not for checks.
+func (p *project) labelOf(name string) *label {
+	if name == "" {
+		return unnamed
 	}
-	return key
+	l := p.labels[name]
+	if l == nil {
+		l = &label{name, pin.Plain(name)}
+		p.labels[name] = l
+	}
+	return l
+}
+
+var unnamed = &label{}
+
+// plain is pin.Plain, but faster for what the code holds.
+func (p *project) plain(name string) string {
+	if name == "" {
+		return ""
+	}
+	if l := p.labels[name]; l != nil {
+		return l.key
+	}
+	return pin.Plain(name)
 }
 
 // lookup returns the values of a variable, and the scope that owns it, or nil.

@@ -37,14 +37,16 @@ var toolsByLook = sync.OnceValue(func() map[string]string {
 })
 
 func (p *project) checkToolNames() {
-	plainest := map[string]string{}
-	for _, t := range p.Tools {
-		if other, ok := plainest[pin.Skeleton(t.Name)]; !ok || pin.Disguise(t.Name) < pin.Disguise(other) {
-			plainest[pin.Skeleton(t.Name)] = t.Name
+	looks, plainest := make([]string, len(p.Tools)), map[string]string{}
+	for i, t := range p.Tools {
+		looks[i] = pin.Skeleton(t.Name)
+		if other, ok := plainest[looks[i]]; !ok || pin.Disguise(t.Name) < pin.Disguise(other) {
+			plainest[looks[i]] = t.Name
 		}
 	}
-	for _, t := range p.Tools {
-		look := pin.Skeleton(t.Name)
+	wellKnown := strings.Fields(knownTools)
+	for i, t := range p.Tools {
+		look := looks[i]
 		model, ok := toolsByLook()[look]
 		if !ok {
 			model = plainest[look]
@@ -55,8 +57,11 @@ func (p *project) checkToolNames() {
 		case disguised(t.Name):
 			p.report(imitatedName, finding.High, placeOf(t), "the tool name %+q is made to look like %s", t.Name, quote(unwrap.Fold(t.Name)))
 		default:
-			for known := range strings.FieldsSeq(knownTools) {
-				if _, both := plainest[pin.Skeleton(known)]; misspelt(t.Name, known) {
+			plain := pin.Plain(t.Name)
+			for _, known := range wellKnown {
+				// No slip is in the first letter, which rules out most names cheaply.
+				if strings.HasPrefix(plain, known[:1]) && misspelt(t.Name, known) {
+					_, both := plainest[pin.Skeleton(known)]
 					p.report(imitatedName, highIf(both || len(t.Name) != len(known)), placeOf(t), "the tool name %s is one slip from %s", quote(t.Name), quote(known))
 				}
 			}

@@ -13,6 +13,8 @@ type node struct {
 	*ir.Node
 	up *node
 	fn *function
+	// label is set in the nodes that the index lists.
+	label *label
 }
 
 // nothing stands for a missing node, so that a chain of questions needs no test at each step.
@@ -24,7 +26,7 @@ func (n *node) child(c *ir.Node) *node {
 	if c == nil {
 		c = nothing
 	}
-	return &node{c, n, n.fn}
+	return &node{Node: c, up: n, fn: n.fn}
 }
 
 func (n *node) kid(i int) *node {
@@ -66,7 +68,12 @@ func (n *node) arg(i int) *node {
 }
 
 // name is the last name in a variable, a field, or what is called or made.
-func (n *node) name() string { return lastName(n.Node) }
+func (n *node) name() string {
+	if n.label != nil {
+		return n.label.name
+	}
+	return lastName(n.Node)
+}
 
 func lastName(n *ir.Node) string {
 	switch {
@@ -80,7 +87,12 @@ func lastName(n *ir.Node) string {
 }
 
 // key is name without its case and separators, which the three languages choose differently.
-func (n *node) key() string { return n.fn.file.project.plain(n.name()) }
+func (n *node) key() string {
+	if n.label != nil {
+		return n.label.key
+	}
+	return n.fn.file.project.plain(n.name())
+}
 
 // receiver is the x of x.f().
 func (n *node) receiver() *node {
@@ -171,6 +183,9 @@ func (n *node) contains(match func(*node) bool) bool {
 	return false
 }
 
+// shortText is the longest string that may be a name.
+const shortText = 64
+
 // says reports whether a name or a short string under n holds one of the parts, whatever its case and separators.
 func (n *node) says(parts ...string) bool {
 	left := maxSearch
@@ -178,7 +193,7 @@ func (n *node) says(parts ...string) bool {
 		if left--; left < 0 {
 			break
 		}
-		if m.Text != "" && len(m.Text) <= 64 && has(n.fn.file.project.plain(m.Text), parts...) {
+		if m.Text != "" && len(m.Text) <= shortText && has(n.fn.file.project.plain(m.Text), parts...) {
 			return true
 		}
 	}
