@@ -3,6 +3,7 @@
 // Beyond what package ir says, in every language:
 //
 //   - A function or class definition is a Declare of a Lambda or Class.
+//   - Python's "import a.b" is a bare Import of a.b, and then a Declare of a.
 //   - What leaves a value as it is vanishes: await, parentheses, casts, & and *.
 //   - Try, Declare, If, Return, Member and Loop have all their Kids, with nils. Bodies are Blocks.
 //   - And and Or have two Kids. A Slice's bounds, if it has any, follow its first Kid.
