@@ -34,6 +34,7 @@ func cleaning(how string, gained fact) action {
 func checkActions() map[string]action {
 	return map[string]action{
 		"harmless":    func(*interpreter, *call) *value { return unknown },
+		"length":      onFirst(func(_ *interpreter, v *value) *value { return lengthOf(v) }),
 		"look":        func(_ *interpreter, c *call) *value { return steeredBy(c.args...) },
 		"truth":       onFirst(func(_ *interpreter, v *value) *value { return v.negated().negated() }),
 		"is-harmless": testing(harmless, 0),
@@ -216,7 +217,7 @@ func controlActions() map[string]action {
 		"bind":    func(_ *interpreter, c *call) *value { return partial(c.arg(0), c.arg(1), c, 2) },
 		"partial": func(_ *interpreter, c *call) *value { return partial(c.arg(0), nil, c, 1) },
 		"awaiter": func(in *interpreter, c *call) *value {
-			return in.callValue(partial(c.arg(max(len(c.args)-1, 0)), c.arg(0), c, len(c.args)), &call{node: c.node})
+			return in.callValue(partial(c.arg(max(len(c.args)-1, 0)), c.arg(0), c, len(c.args)), &call{node: c.node, args: in.longest(c.arg(1))})
 		},
 		"call-with": func(in *interpreter, c *call) *value {
 			if len(c.args) < 2 || c.arg(0).find(is(functionObject)) == nil {

@@ -48,7 +48,7 @@ func (in *interpreter) equals(a, b *value) *value {
 	}
 	text, _ := b.exact()
 	switch {
-	case b.marks&isNull != 0, a.marks&position != 0 && text != "0":
+	case b.marks&isNull != 0, a.marks&position != 0 && text != "0", a.marks&isCount != 0 && text == "0":
 		// A value that is not null may still be false, but not in any check that we know.
 		return a.negated()
 	case b.marks&isBoolean != 0:

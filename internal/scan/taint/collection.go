@@ -106,6 +106,7 @@ func column(i int) action {
 func (in *interpreter) appendTo(list *value, items ...*value) *value {
 	for _, o := range list.objects {
 		if o.kind == listObject {
+			in.appended = append(in.appended, o)
 			for _, item := range items {
 				in.store(o, "", item)
 			}

@@ -36,7 +36,7 @@ func (in *interpreter) eval(n *ir.Node) *value {
 		return in.patternValue(n.Text, n.Kids[0].Text)
 	case ir.Field:
 		holder := in.eval(n.Kids[0])
-		if headers := in.requestHeaders(n); headers != nil {
+		if headers := in.requestHeaders(n, holder); headers != nil {
 			return headers
 		}
 		return in.field(holder, n.Text)
@@ -260,7 +260,7 @@ func (in *interpreter) binary(n *ir.Node, left, right *value) *value {
 	case "<", ">":
 		if left.marks&position != 0 && n.Text == "<" {
 			return left.negated()
-		} else if left.marks&position != 0 {
+		} else if left.marks&position != 0 || left.marks&isCount != 0 && n.Text == ">" && right.text == "0" {
 			return left
 		}
 	case "/":
@@ -285,12 +285,15 @@ func (in *interpreter) elementsOrSelf(v *value) []*value {
 }
 
 // requestHeaders knows an incoming request by its usual names, since its type is seldom written.
-func (in *interpreter) requestHeaders(n *ir.Node) *value {
-	r, holder := in.rules(), n.Kids[0]
-	if r.properties[n.Text] != "headers" || holder.Op != ir.Name && holder.Op != ir.Field || !r.requests[holder.Text] {
-		return nil
+func (in *interpreter) requestHeaders(n *ir.Node, holder *value) *value {
+	r, named := in.rules(), n.Kids[0]
+	switch {
+	case r.properties[n.Text] == "headers" && (holder.marks&isRequest != 0 || (named.Op == ir.Name || named.Op == ir.Field) && r.requests[named.Text]):
+		return in.headerSource(n)
+	case n.Text == "requestInfo":
+		return &value{marks: isRequest}
 	}
-	return in.headerSource(n)
+	return nil
 }
 
 func (in *interpreter) headerSource(n *ir.Node) *value {

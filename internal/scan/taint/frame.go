@@ -33,11 +33,12 @@ type frame struct {
 	file   *ir.File
 	depth  int
 	// undo lets each branch start from the variables as they were.
-	undo    []write
-	returns []exit
-	loops   []*loop
-	yields  *object
-	effects effects
+	undo     []write
+	returns  []exit
+	loops    []*loop
+	yields   *object
+	effects  effects
+	appended []*object // the lists that the present branch itself added to
 	// checkedUnder holds what was learned where a plain condition held, for when it is tested again.
 	checkedUnder map[string]facts
 	// bySettings says that the innermost branch was chosen by the server's settings, and not by a caller.

@@ -184,7 +184,8 @@ func (in *interpreter) unshared(v *value) *value {
 		return v
 	}
 	o, c := in.newObject(v.objects[0].kind), *v
-	o.items, o.isTuple, o.tainted = v.objects[0].items, v.objects[0].isTuple, v.objects[0].tainted
+	from := v.objects[0]
+	o.items, o.isTuple, o.tainted, o.ifEmpty = from.items, from.isTuple, from.tainted, from.ifEmpty
 	in.copyInto(o, v)
 	c.objects = []*object{o}
 	return &c

@@ -96,6 +96,14 @@ func (in *interpreter) load(m *module) *value {
 		in.depth = caller.depth + 1
 		in.exec(f.Body)
 	}
+	for _, star := range m.stars {
+		for name, v := range star.scope.vars {
+			if m.scope.vars[name] == nil && name != "default" && name != commonExports {
+				m.scope.vars[name] = v
+			}
+		}
+		in.steps += len(star.scope.vars) / 8
+	}
 	m.object.keys = m.scope.names()
 	in.registerFile(m)
 	if m.files[0].Language == ir.Go {

@@ -19,6 +19,8 @@ type object struct {
 	items  []*value
 	// isTuple tells a Go function's several results from a slice.
 	isTuple bool
+	// ifEmpty holds while a list is empty, because a failed check would have added to it.
+	ifEmpty facts
 	// tainted says that an argument was stored in it, and stored how often.
 	tainted bool
 	stored  int
@@ -185,10 +187,20 @@ func (in *interpreter) fieldOf(v *value, o *object, name string) *value {
 	case schemaObject:
 		return in.schemaField(o, name)
 	}
-	if found := o.fields[name]; found != nil {
+	if o.kind == listObject && name == "length" {
+		return lengthOf(v)
+	} else if found := o.fields[name]; found != nil {
 		return found
 	}
 	return o.fields[anyKey]
+}
+
+// lengthOf is a number that shows something only if a validator collects its errors in the list.
+func lengthOf(list *value) *value {
+	if len(list.objects) != 1 || len(list.objects[0].ifEmpty) == 0 {
+		return unknown
+	}
+	return &value{when: &outcomes{ifFalse: list.objects[0].ifEmpty}, marks: steered | isCount}
 }
 
 // untrustedField takes a request apart, or else gives a part of an argument.

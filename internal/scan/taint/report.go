@@ -108,7 +108,8 @@ func (in *interpreter) grade(h *hit, f *flaw) (confidence float64) {
 		}
 	case readSink, writeSink:
 		isOutput := h.kind == writeSink && hasWord("outputs", flow.origin.name)
-		if flow.view&based == 0 && !tested && !isOutput {
+		promises := h.tool != nil && common().promise.MatchString(h.tool.Description)
+		if flow.view&based == 0 && !tested && !isOutput && !promises {
 			capability("files")
 			f.CWE = "CWE-73"
 		} else if h.kind == readSink && flow.view&(folderOnly|based) == folderOnly {

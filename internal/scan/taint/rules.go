@@ -91,14 +91,17 @@ const (
 type commonRules struct {
 	Flaws map[sinkKind]flaw `yaml:"flaws"`
 	// Programs are those with an option that runs a command or writes a file, each with its options that take no value.
-	Programs     map[string]string     `yaml:"programs"`
-	Interpreters map[string]string     `yaml:"interpreters"`
-	Launchers    string                `yaml:"launchers"`
-	Shells       string                `yaml:"shells"`
-	Queries      map[string]string     `yaml:"queries"`
-	Mitigations  map[mitigation]string `yaml:"mitigations"`
-	Words        map[string]string     `yaml:"words"`
+	Programs     map[string]string `yaml:"programs"`
+	Interpreters map[string]string `yaml:"interpreters"`
+	// Promise matches a description that keeps a tool to some folder.
+	Promise     string                `yaml:"promise"`
+	Launchers   string                `yaml:"launchers"`
+	Shells      string                `yaml:"shells"`
+	Queries     map[string]string     `yaml:"queries"`
+	Mitigations map[mitigation]string `yaml:"mitigations"`
+	Words       map[string]string     `yaml:"words"`
 
+	promise     *regexp.Regexp
 	queries     map[string]*regexp.Regexp
 	mitigations map[mitigation]*regexp.Regexp
 	words       map[string]words.Set
@@ -129,6 +132,7 @@ func mustDecode[T any](name string) *T {
 var common = sync.OnceValue(func() *commonRules {
 	r := mustDecode[commonRules]("common")
 	r.queries, r.mitigations, r.words = map[string]*regexp.Regexp{}, map[mitigation]*regexp.Regexp{}, map[string]words.Set{}
+	r.promise = regexp.MustCompile(r.Promise)
 	for cwe, expression := range r.Queries {
 		r.queries[cwe] = regexp.MustCompile(expression)
 	}

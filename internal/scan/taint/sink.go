@@ -43,7 +43,7 @@ func (in *interpreter) checkSink(s *sink, c *call, name string) bool {
 	case urlSink:
 		in.checkRequest(c, name)
 	}
-	if s.At == "self" && c.receiver.find(is(externalObject)) != nil && !c.receiver.isTainted() && c.name == "open" {
+	if s.At == "path" && len(operands) == 0 || s.At == "self" && c.receiver.find(is(externalObject)) != nil && !c.receiver.isTainted() && c.name == "open" {
 		return false
 	}
 	in.noteEffect(effect, c.node)

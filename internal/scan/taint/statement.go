@@ -56,6 +56,7 @@ func (in *interpreter) choose(condition *ir.Node, then, otherwise func()) {
 		return
 	}
 	var exits []exit
+	var appended [2][]*object
 	spelling := plainCondition(condition)
 	for i, run := range []func(){then, otherwise} {
 		side, t := from, [...]truth{truthy, falsy}[i]
@@ -74,7 +75,10 @@ func (in *interpreter) choose(condition *ir.Node, then, otherwise func()) {
 		if side.tool != from.tool {
 			in.effects = nil
 		}
+		earlier := in.appended
+		in.appended = nil
 		e := in.branch(side, run)
+		appended[i], in.appended = in.appended, earlier
 		if side.tool != from.tool {
 			side.tool.noteEffects(in.effects)
 			in.effects = before
@@ -92,12 +96,22 @@ func (in *interpreter) choose(condition *ir.Node, then, otherwise func()) {
 		exits = append(exits, e)
 	}
 	in.bySettings = outer
+	in.noteComplaints(test, appended[0], appended[1])
 	optional := facts(nil)
 	if !test.isSteered() && len(exits) == 2 && !exits[0].ended && !exits[1].ended {
 		optional = exits[0].facts.union(exits[1].facts)
 	}
 	in.merge(from, exits)
 	in.facts = in.facts.union(optional)
+}
+
+// noteComplaints knows a validator that collects its errors. A list that only one side adds to stays empty only on the other.
+func (in *interpreter) noteComplaints(test *value, then, otherwise []*object) {
+	for _, list := range then {
+		if !slices.Contains(otherwise, list) {
+			list.ifEmpty = list.ifEmpty.union(test.shows(falsy))
+		}
+	}
 }
 
 // plainCondition spells a variable, or its comparison with a string. It is "" for anything else.

@@ -33,7 +33,7 @@ const (
 	falsy
 )
 
-type mark uint8
+type mark uint16
 
 const (
 	steered   mark = 1 << iota // the caller has a say in it
@@ -43,7 +43,9 @@ const (
 	fallible                   // its outcomes are those of an error beside it
 	noConfine                  // a folder such as the working one, which is no boundary
 	isBoolean
-	isType // the name of a type: it is true if that is a number
+	isRequest
+	isCount // of a list
+	isType  // the name of a type: it is true if that is a number
 )
 
 // Limits on a value.
@@ -110,7 +112,9 @@ func (v *value) exact() (string, bool) {
 	return v.text, (v.text != "" || v.marks&isString != 0) && len(v.flows) == 0 && !strings.ContainsAny(v.text, holes)
 }
 
-func (v *value) isSteered() bool { return len(v.flows) > 0 || v.marks&steered != 0 }
+func (v *value) isSteered() bool {
+	return len(v.flows) > 0 || v.marks&steered != 0 || len(v.objects) == 1 && len(v.objects[0].ifEmpty) > 0
+}
 
 func (v *value) isEmpty() bool {
 	return len(v.flows) == 0 && len(v.objects) == 0 && v.text == "" && v.when == nil && v.marks&steered == 0
@@ -284,6 +288,9 @@ func (v *value) shows(t truth) (fs facts) {
 	case v.when != nil:
 		return v.when.ifFalse
 	case t == falsy:
+		if len(v.objects) == 1 {
+			fs = v.objects[0].ifEmpty
+		}
 		for _, f := range v.flows {
 			if f.origin.role < eachPiece {
 				fs = fs.with(f.origin, harmless)

@@ -142,6 +142,8 @@ queries:
   CWE-90: '^\([&|(]*\w+=[^ ]*\x01'
   CWE-643: '^\.?//?[\w*].*\[.*\x01'
 
+promise: '(?i)\b(in|inside|within|under|from) (the|an|your) ([\w''-]+ )?(allowed|uploads?|workspace|vault|sandbox|root|project|data)( (folder|director)|\b[.,])'
+
 mitigations:
   read-only database: '(?i)(transaction|begin)\b.*read[ _]only|^read ?_?only=true$|mode=ro\b|query_only|^readonly$'
   guarded dialer: '^(ssrf-req-filter|request-filtering-agent|advocate|safehttpx|code\.dny\.dev/ssrf|github\.com/doyensec/safeurl|Control|ControlContext)$'

@@ -15,7 +15,8 @@ roles:
     string strings.TrimSpace strings.ToLower strings.ToUpper strings.Trim strings.TrimPrefix strings.TrimSuffix strings.TrimLeft strings.TrimRight
     strings.NewReader bytes.NewReader bytes.NewBuffer bytes.NewBufferString filepath.Dir filepath.FromSlash filepath.ToSlash os.ExpandEnv fmt.Sprint
   same: slices.Clone
-  harmless: len cap int int64 float64 min max strconv.Itoa strconv.FormatInt hex.EncodeToString *.GetInt *.GetFloat *.GetBool *.RequireInt *.RequireFloat *.RequireBool
+  length: len
+  harmless: cap int int64 float64 min max strconv.Itoa strconv.FormatInt hex.EncodeToString *.GetInt *.GetFloat *.GetBool *.RequireInt *.RequireFloat *.RequireBool
   parse-harmless: strconv.Atoi strconv.ParseInt strconv.ParseUint strconv.ParseFloat strconv.ParseBool uuid.Parse time.ParseDuration netip.ParseAddr
   error: errors.New fmt.Errorf
   look: os.Stat os.Lstat

@@ -124,6 +124,8 @@ sinks:
     calls: >-
       fs.writeFile fs.writeFileSync fs.appendFile fs.appendFileSync fs.createWriteStream fs.mkdir fs.mkdirSync fs.rm fs.rmSync fs.rmdir
       fs.unlink fs.unlinkSync fs.chmod fs.truncate fs.outputFile fs.outputFileSync fs.outputJson fs.writeJsonSync fs.emptyDir fs.ensureFile fs.ensureDirSync fs.removeSync fs.writeJson fs.remove fs.ensureDir sharp.*.toFile
+  - {kind: write, at: path, calls: "*.screenshot *.pdf"}
+  - {kind: write, at: 0, calls: "*.saveAs"}
   - {kind: write, at: 0 1, calls: fs.rename fs.renameSync fs.copyFile fs.copyFileSync fs.cp fs.cpSync fs.copy fs.move fs.symlink}
   - kind: url
     at: 0 url host hostname baseURL

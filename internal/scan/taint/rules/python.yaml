@@ -51,7 +51,8 @@ roles:
   same: list tuple set frozenset sorted reversed iter asyncio.wait_for asyncio.create_task contextlib.closing
   last: typing.cast
   truth: bool
-  harmless: len hash abs round id range hashlib.sha256 hashlib.sha1 hashlib.md5 uuid.uuid5 *.hexdigest *.hex *.count ast.literal_eval
+  length: len
+  harmless: hash abs round id range hashlib.sha256 hashlib.sha1 hashlib.md5 uuid.uuid5 *.hexdigest *.hex *.count ast.literal_eval
   require-harmless: int float uuid.UUID decimal.Decimal datetime.date.fromisoformat datetime.datetime.fromisoformat datetime.datetime.strptime
   is-harmless: "*.isdigit *.isalnum *.isalpha *.isdecimal *.isnumeric *.isidentifier"
   syntax-nodes: ast.walk
@@ -140,6 +141,7 @@ sinks:
   - {kind: write, at: self, calls: "*.write_text *.write_bytes *.unlink *.mkdir *.rmdir *.touch *.chmod *.symlink_to"}
   - {kind: write, at: self 0, calls: "*.rename"}
   - {kind: write, at: 0 path, calls: os.remove os.unlink os.rmdir os.mkdir os.makedirs os.chmod shutil.rmtree git.Repo.init *.savefig *.to_csv *.to_excel *.extractall}
+  - {kind: write, at: path, calls: "*.screenshot *.pdf"}
   - {kind: write, at: 0 filename, calls: "*.save", receivers: wb workbook book doc document image img prs presentation pdf openpyxl docx pptx pil}
   - {kind: write, at: 0 1 src dst, calls: os.rename os.replace os.symlink shutil.move shutil.copy shutil.copy2 shutil.copyfile shutil.copytree}
   - kind: url
