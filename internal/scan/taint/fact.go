@@ -94,7 +94,7 @@ const (
 	urlScheme
 	eachPiece // of a split: what holds for them all holds for the whole
 	firstPiece
-	excerpt // of the text, which says little about the rest
+	excerpt // the text less some of it, which says where the whole leads but not what it holds
 	decoded // what held before decoding no longer does
 )
 

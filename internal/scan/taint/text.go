@@ -189,7 +189,7 @@ func (in *interpreter) replace(subject, old, replacement *value, all bool) *valu
 			f.safe |= removed
 		}
 		if removed&^noBackslash != 0 {
-			f.origin = in.partOf(f.origin, "replaced", plainText)
+			f.origin = in.partOf(f.origin, madeBy+"replaced", excerpt)
 		}
 	})
 	if template, exact := subject.exact(); exact && len(replacement.flows) > 0 {
