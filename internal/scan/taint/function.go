@@ -21,11 +21,11 @@ type function struct {
 	running         int
 	cleanSteps      int // spent on calls with no argument in them
 	// toolSteps were spent on calls with an argument in them, for the tool and task in spentFor.
-	toolSteps int
-	spentFor  effort
-	routine   *memo // of the last such call
-	static    bool
-	property  bool
+	toolRuns, toolSteps int
+	spentFor            effort
+	routine             *memo // of the last such call
+	static              bool
+	property            bool
 }
 
 type effort struct {
@@ -44,8 +44,11 @@ type memo struct {
 // maxCleanSteps is how long a function's constant arguments are told apart.
 const maxCleanSteps = 4_000
 
-// maxToolSteps is how long one function is followed afresh for one tool. Its first call always is.
-const maxToolSteps = 4_000
+// For one tool, a function is followed afresh for its first few calls, and then while that is cheap.
+const (
+	minToolRuns  = 3
+	maxToolSteps = 4_000
+)
 
 func (f *function) title() string { return cmp.Or(f.Name, "a function") }
 
@@ -135,9 +138,9 @@ func (in *interpreter) outcome(o *object, c *call, tainted bool) *memo {
 		return m
 	}
 	if now := (effort{in.tool, in.taskEnd}); f.spentFor != now {
-		f.spentFor, f.toolSteps = now, 0
+		f.spentFor, f.toolSteps, f.toolRuns = now, 0, 0
 	}
-	if f.toolSteps > maxToolSteps && !slices.ContainsFunc(c.args, isFunction) {
+	if f.toolRuns++; f.toolSteps > maxToolSteps && f.toolRuns > minToolRuns && !slices.ContainsFunc(c.args, isFunction) {
 		return &memo{result: steeredBy(c.args...)}
 	}
 	steps, stores := in.steps, in.stores

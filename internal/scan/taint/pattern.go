@@ -26,7 +26,6 @@ func (in *interpreter) patternValue(source, flags string) *value {
 	key := flags + "/" + source
 	if in.patterns[key] == nil {
 		in.patterns[key] = judgePattern(source, flags)
-		in.steps += 200
 	}
 	o := in.newObject(patternObject)
 	o.pattern = in.patterns[key]
