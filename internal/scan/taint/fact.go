@@ -203,6 +203,10 @@ func (fs facts) union(other facts) facts {
 	return fs
 }
 
+func (fs facts) cover(other facts) bool {
+	return !slices.ContainsFunc(other, func(k known) bool { return !fs.about(k.origin).has(k.fact) })
+}
+
 func (fs facts) meet(other facts) (both facts) {
 	if slices.Equal(fs, other) {
 		return fs

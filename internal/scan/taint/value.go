@@ -172,7 +172,9 @@ func join(a, b *value) *value {
 	case b.truth == falsy:
 		j.text = a.text
 	default:
-		j.text = joinText(a.text, b.text)
+		if j.text = joinText(a.text, b.text); j.text == "" && a.text != b.text {
+			j.marks &^= isString // or it would pass for the empty one
+		}
 	}
 	return j
 }
@@ -269,13 +271,13 @@ func blend(alternatives []alternative) *value {
 	}
 	if all == nil {
 		return nullValue
-	} else if len(when[0])+len(when[1]) == 0 && len(all.flows) == 0 {
-		return all
 	}
 	c := *all
-	c.when = &outcomes{when[0], when[1]}
-	if !slices.Equal(when[0], when[1]) {
-		c.marks |= steered
+	// Facts that hold either way say nothing of the value, and must not make a setting look like the caller's choice.
+	if tells := seen[0] && seen[1] && (!when[0].cover(when[1]) || !when[1].cover(when[0])); tells {
+		c.when, c.marks = &outcomes{when[0], when[1]}, c.marks|steered
+	} else if len(all.flows) > 0 || all.marks&steered != 0 {
+		c.when = &outcomes{when[0], when[1]}
 	}
 	return &c
 }
