@@ -46,7 +46,7 @@ func (in *interpreter) equals(a, b *value) *value {
 	if a.marks&(isNull|isBoolean) != 0 || len(b.flows) > 0 && len(a.flows) == 0 || b.marks&position != 0 {
 		a, b = b, a
 	}
-	text, _ := b.exact()
+	text, exact := b.exact()
 	switch {
 	case b.marks&isNull != 0, a.marks&position != 0 && text != "0", a.marks&isCount != 0 && text == "0":
 		// A value that is not null may still be false, but not in any check that we know.
@@ -75,7 +75,7 @@ func (in *interpreter) equals(a, b *value) *value {
 	case text == "-" && (a.flows[0].origin.role == firstPiece || a.flows[0].origin.role == excerpt):
 		return test(&value{flows: []flow{{origin: a.flows[0].origin.parent}}}, 0, noLeadingDash)
 	}
-	if a.flows[0].origin.role == excerpt && text != "" {
+	if a.flows[0].origin.role == excerpt && exact {
 		return steeredAny
 	} else if a.flows[0].origin.role == firstPiece {
 		tested(a)
