@@ -159,7 +159,7 @@ func (a *attempt) watch(ctx context.Context, cmd *exec.Cmd, room room, timeout t
 	tree, err := proc.Start(cmd)
 	if err != nil {
 		a.Failure = "it did not start: " + err.Error()
-		return nil //nolint:nilerr // the scanner's fault, and so an outcome
+		return nil // the scanner's fault, and so an outcome
 	}
 	defer tree.Stop(0, stopGrace)
 	deadline, poll := time.After(timeout), time.Tick(100*time.Millisecond)

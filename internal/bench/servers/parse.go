@@ -138,7 +138,7 @@ func twins(archive *txtar.Archive) (flawed, fixed []txtar.File, _ error) {
 // claim takes a name that can be written on any system. In taken, files are true and folders false.
 func claim(taken map[string]bool, name string) error {
 	if !fs.ValidPath(name) || name == "." || strings.ContainsAny(name, "\\:\x00") {
-		return fmt.Errorf("the file name %q must be a relative path with forward slashes, and no ..", name)
+		return fmt.Errorf("the file name %q must be a relative path with forward slashes, and no .. in it", name)
 	}
 	key := strings.ToLower(name)
 	_, clash := taken[key]

@@ -143,7 +143,7 @@ func textActions() map[string]action {
 		},
 		"url-on-base": func(in *interpreter, c *call) *value { return in.parseURL(c.arg(1), c.arg(0)) },
 		"host-name":   onFirst(func(in *interpreter, v *value) *value { return in.part(v, "host", urlHost) }),
-		"quote-shell": onFirst(func(in *interpreter, v *value) *value { return seen(v.flat(), shellQuoted) }),
+		"quote-shell": onFirst(func(_ *interpreter, v *value) *value { return seen(v.flat(), shellQuoted) }),
 		"quote-query": cleaning("quoted", queryQuoted),
 		"encode-url": func(in *interpreter, c *call) *value {
 			in.checkCarriedQuery(c, "a query in a URL")
@@ -202,7 +202,7 @@ func absolute(path *value) *value {
 
 func controlActions() map[string]action {
 	return map[string]action{
-		"same":  onFirst(func(in *interpreter, v *value) *value { return v }),
+		"same":  onFirst(func(_ *interpreter, v *value) *value { return v }),
 		"last":  func(_ *interpreter, c *call) *value { return c.arg(max(len(c.args)-1, 0)) },
 		"error": func(*interpreter, *call) *value { return &value{truth: truthy} },
 		"exit": func(in *interpreter, _ *call) *value {
@@ -225,14 +225,9 @@ func controlActions() map[string]action {
 			}
 			return in.callValue(partial(c.arg(0), c.arg(1), c, 2), &call{node: c.node})
 		},
-		// As asyncio.to_thread does, with the first function among its arguments.
+		// As asyncio.to_thread does. A method's receiver, and any executor, come before the function.
 		"call-first": func(in *interpreter, c *call) *value {
-			first := 0
-			if c.name == "run_in_executor" {
-				first = 2
-			} else if c.name == "submit" {
-				first = 1
-			}
+			first := map[string]int{"run_in_executor": 2, "submit": 1}[c.name]
 			if first >= len(c.args) {
 				return nil
 			}

@@ -16,7 +16,7 @@ func collectionActions() map[string]action {
 			return in.newList()
 		},
 		"new-set": onFirst(func(in *interpreter, v *value) *value { return in.newList(in.longest(v)...) }),
-		"record":  func(in *interpreter, c *call) *value { return cmp.Or(c.keywords, c.arg(0)) },
+		"record":  func(_ *interpreter, c *call) *value { return cmp.Or(c.keywords, c.arg(0)) },
 		"append": func(in *interpreter, c *call) *value {
 			if c.arg(0).find(is(listObject)) == nil && len(c.arg(0).flows) == 0 {
 				return nil

@@ -86,13 +86,16 @@ func (in *interpreter) grade(h *hit, f *flaw) (confidence float64) {
 	switch h.kind {
 	case shellSink, programSink, codeSink:
 		promises := h.tool != nil && h.kind == codeSink && hasWord("confines", h.tool.Description)
-		if h.kind == shellSink && h.known&(knownProgram|knownPrefix) != 0 && hasWord("shell", flow.origin.name) {
+		switch {
+		case h.kind == shellSink && h.known&(knownProgram|knownPrefix) != 0 && hasWord("shell", flow.origin.name):
 			f.Rule, f.CWE, f.Harm = "shell.restriction", "CWE-77", "after a test of how it starts, which a second command gets past"
-		} else if h.isDeclared() && promises {
+		case h.isDeclared() && promises:
 			f.Severity, f.Harm = finding.High, f.Harm+", although the tool promises to confine it"
-		} else if h.isDeclared() {
-			capability(map[bool]string{true: "code", false: "shell"}[h.kind == codeSink])
-		} else if h.kind == programSink && flow.view&(based|embedded|pathObject) != 0 {
+		case h.isDeclared() && h.kind == codeSink:
+			capability("code")
+		case h.isDeclared():
+			capability("shell")
+		case h.kind == programSink && flow.view&(based|embedded|pathObject) != 0:
 			f.Severity = finding.Medium
 		}
 	case querySink:
