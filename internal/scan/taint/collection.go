@@ -2,6 +2,7 @@ package taint
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"stockade.example/stockade/internal/scan/ir"
@@ -133,8 +134,12 @@ func (in *interpreter) concatLists(c *call) *value {
 
 // longest lays the lists that v may be over one another, as a list is that branches have added to.
 func (in *interpreter) longest(v *value) (items []*value) {
+	if len(v.objects) == 1 && len(v.flows) == 0 {
+		return slices.Clip(v.objects[0].items)
+	}
 	seen := map[*value]bool{}
 	for _, o := range v.objects {
+		in.steps += len(o.items) / 2
 		for _, item := range o.items {
 			if !seen[item] {
 				items = append(items, item)

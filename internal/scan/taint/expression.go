@@ -21,7 +21,9 @@ func (in *interpreter) eval(n *ir.Node) *value {
 	}
 	switch n.Op {
 	case ir.Name:
-		return in.lookup(n.Text)
+		v := in.lookup(n.Text)
+		in.steps += len(v.objects) / 4
+		return v
 	case ir.Text:
 		return textValue(n.Text)
 	case ir.Number:

@@ -24,6 +24,8 @@ type function struct {
 	toolRuns, toolSteps int
 	spentFor            effort
 	routine             *memo // of the last such call
+	idleSteps           int   // spent outside any handler
+	registers           bool
 	static              bool
 	property            bool
 }
@@ -43,6 +45,8 @@ type memo struct {
 
 // maxCleanSteps is how long a function's constant arguments are told apart.
 const maxCleanSteps = 4_000
+
+const maxIdleSteps = 20_000
 
 // For one tool, a function is followed afresh for its first few calls, and then while that is cheap.
 const (
@@ -133,6 +137,10 @@ func (in *interpreter) outcome(o *object, c *call, tainted bool) *memo {
 	if routine && f.cleanSteps > maxCleanSteps && f.routine != nil {
 		return f.routine
 	}
+	// A function that has cost this much with no argument in play is no registry of tools.
+	if !tainted && in.arguments == nil && f.idleSteps > maxIdleSteps && !f.registers {
+		return cmp.Or(f.routine, &memo{result: unknown})
+	}
 	key := in.memoKey(o, c, tainted)
 	if m := in.memos[key]; m != nil {
 		return m
@@ -143,8 +151,11 @@ func (in *interpreter) outcome(o *object, c *call, tainted bool) *memo {
 	if f.toolRuns++; f.toolSteps > maxToolSteps && f.toolRuns > minToolRuns && !slices.ContainsFunc(c.args, isFunction) {
 		return &memo{result: steeredBy(c.args...)}
 	}
-	steps, stores := in.steps, in.stores
+	steps, stores, known := in.steps, in.stores, len(in.entries)+len(in.tools)
 	m := in.run(o, c)
+	if f.registers = f.registers || len(in.entries)+len(in.tools) > known; !tainted && in.arguments == nil {
+		f.idleSteps += in.steps - steps
+	}
 	if f.toolSteps += in.steps - steps; routine {
 		f.cleanSteps += in.steps - steps
 		f.routine = &memo{result: &value{objects: m.result.objects}, effects: m.effects}

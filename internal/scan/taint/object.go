@@ -77,6 +77,7 @@ func (in *interpreter) newObject(kind objectKind) *object {
 
 func (in *interpreter) newList(items ...*value) *value {
 	list := in.newObject(listObject)
+	in.steps += len(items) / 8
 	list.items, list.tainted = items, slices.ContainsFunc(items, (*value).isTainted)
 	return &value{objects: []*object{list}}
 }

@@ -26,7 +26,7 @@ type Result struct {
 const (
 	maxCallDepth = 40
 	taskSteps    = 2_000_000 // for one module, function or handler
-	stepsPerNode = 60        // for the whole program, on top of one task's
+	stepsPerNode = 30        // on top of one task's, to find the handlers and again to follow them
 )
 
 // An interpreter holds one analysis.
@@ -37,7 +37,7 @@ type interpreter struct {
 	state
 
 	steps, taskEnd, lastStep int
-	ids                      int
+	ids, ticks               int
 
 	languages map[ir.Language]*languageRules
 	externals map[string]*value
@@ -67,11 +67,13 @@ func Analyse(ctx context.Context, files []*ir.File) Result {
 		externals: map[string]*value{}, patterns: map[string]*pattern{}, functions: map[*ir.Func]*function{}, byName: map[string][]*object{},
 		memos: map[uint64]*memo{}, enlisted: map[entryKey]bool{}, tools: map[string]*tool{}, headers: map[*ir.Node]*origin{}, hits: map[hitKey]*hit{},
 	}
-	in.lastStep = taskSteps + stepsPerNode*in.nodes
+	share := taskSteps + stepsPerNode*in.nodes
+	in.lastStep = share
 	for _, m := range in.modules {
 		in.task(m.files[0], "its top level", func() { in.load(m) })
 	}
 	in.sweep()
+	in.lastStep = in.steps + share // whatever the rest took
 	in.runEntries()
 	return Result{Tools: in.listTools(), Findings: in.findings(), Skipped: in.skipped}
 }
@@ -79,7 +81,9 @@ func Analyse(ctx context.Context, files []*ir.File) Result {
 // task runs one piece of the program afresh, within its share of steps.
 func (in *interpreter) task(file *ir.File, what string, run func()) {
 	in.frame, in.state = newFrame(nil, &scope{}, file), state{}
-	in.taskEnd = min(in.steps+taskSteps, in.lastStep)
+	if in.taskEnd = min(in.steps+taskSteps, in.lastStep); in.ctx.Err() != nil {
+		in.taskEnd = 0
+	}
 	// The code is a stranger's, and one odd shape in it must not cost the whole scan.
 	defer func() {
 		if fault := recover(); fault != nil {
@@ -97,8 +101,8 @@ func (in *interpreter) spent() bool {
 	if in.steps >= in.taskEnd {
 		return true
 	}
-	if in.steps++; in.steps%4096 == 0 && in.ctx.Err() != nil {
-		in.taskEnd, in.lastStep = 0, 0
+	if in.steps, in.ticks = in.steps+1, in.ticks+1; in.ticks%4096 == 0 && in.ctx.Err() != nil {
+		in.taskEnd = 0
 	}
 	return false
 }

@@ -128,7 +128,7 @@ func TestWorkPastTheLimitIsReported(t *testing.T) {
 	for i := 29; i >= 0; i-- {
 		code += fmt.Sprintf("function f%d(g) { f%d(() => 1); f%[2]d(() => 2) }\n", i, i+1)
 	}
-	if result := analyse(t, txtar.Parse([]byte(code+"f0();\n"))); len(result.Skipped) != 1 {
+	if result := analyse(t, txtar.Parse([]byte(code+"server.tool(\"a\", {}, () => f0(() => 0));\n"))); len(result.Skipped) != 1 {
 		t.Errorf("got %+v", result)
 	}
 }

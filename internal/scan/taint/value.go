@@ -51,6 +51,7 @@ const (
 // Limits on a value.
 const (
 	maxFlows   = 16
+	maxLists   = 8
 	maxObjects = 1024
 	maxText    = 32 << 10
 	maxNesting = 3
@@ -158,7 +159,19 @@ func join(a, b *value) *value {
 		return a
 	}
 	j := &value{flows: joinFlows(a.flows, b.flows), objects: a.objects, marks: a.marks&b.marks | (a.marks|b.marks)&(steered|noConfine)}
+	lists := 0
+	for _, o := range a.objects {
+		if o.kind == listObject {
+			lists++
+		}
+	}
 	for _, o := range b.objects {
+		// Each append in Go makes a list, so branches would multiply them.
+		if o.kind == listObject && (lists >= 2*maxLists || lists >= maxLists && !o.tainted) {
+			continue
+		} else if o.kind == listObject {
+			lists++
+		}
 		if len(j.objects) < maxObjects && !slices.ContainsFunc(j.objects, o.same) {
 			j.objects = append(slices.Clip(j.objects), o)
 		}
