@@ -40,6 +40,10 @@ func serveRemote(t *testing.T, transport string, server *mcp.Server) *remote {
 	}
 	r := new(remote)
 	listener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		// A call must not overtake the stream on which a JSON server sends all else.
+		if transport == "json" && req.Method == http.MethodGet {
+			time.Sleep(50 * time.Millisecond)
+		}
 		body, _ := io.ReadAll(req.Body)
 		r.mu.Lock()
 		r.bodies = append(r.bodies, body...)

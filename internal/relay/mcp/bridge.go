@@ -90,7 +90,7 @@ func (b *bridge) Write(line []byte) (int, error) {
 	case ids == nil:
 		b.notify(v)
 		if method == methodInitialized {
-			go b.listen(b.header().Get(headerSession))
+			b.startListening(b.header().Get(headerSession))
 		}
 	case requests == nil: // they have been failed already
 	case method == methodInitialize:

@@ -26,6 +26,8 @@ type cursor struct {
 	answers []*request // nil for the server's own stream
 	lastID  string
 	retry   time.Duration
+	// answered, if set, is called when a request for the stream has its reply, or has failed.
+	answered func()
 }
 
 // call posts a frame that holds requests, and sees that each gets an answer.
@@ -151,6 +153,9 @@ func (b *bridge) get(ctx context.Context, at *cursor, more func() bool) (none bo
 		h.Set(headerLastEvent, at.lastID)
 	}
 	res, err := b.target.Transport.RoundTrip(newRequest(ctx, http.MethodGet, b.target, h, nil))
+	if at.answered != nil {
+		at.answered()
+	}
 	if err != nil {
 		return false, err
 	}

@@ -4,14 +4,16 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"sync"
 	"time"
 
 	"stockade.example/stockade/internal/sse"
 )
 
 // listen keeps the server's own stream open for as long as a session lasts.
-func (b *bridge) listen(sessionID string) {
-	at, wait := cursor{retry: firstRetry}, time.Duration(0)
+func (b *bridge) listen(sessionID string, answered func()) {
+	defer answered()
+	at, wait := cursor{retry: firstRetry, answered: answered}, time.Duration(0)
 	for sleep(b.ctx, wait) && b.header().Get(headerSession) == sessionID {
 		began := time.Now()
 		none, err := b.get(b.ctx, &at, func() bool { return true })
@@ -72,6 +74,17 @@ func (b *bridge) renew(expired string) error {
 	b.sessionID = id
 	b.state.Unlock()
 	b.report("the server had forgotten the session, so another was started")
-	go b.listen(id)
+	b.startListening(id)
 	return nil
+}
+
+// openTime bounds the wait for a server that holds back its stream's headers.
+const openTime = time.Second
+
+// startListening waits for the server's own stream to open. A server that answers
+// in JSON sends its questions there, and would fail a call that came first.
+func (b *bridge) startListening(sessionID string) {
+	answered := make(chan struct{})
+	go b.listen(sessionID, sync.OnceFunc(func() { close(answered) }))
+	waitFor(b.ctx, openTime, answered, nil)
 }
