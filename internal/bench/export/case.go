@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -50,13 +51,13 @@ type rewritten struct {
 }
 
 var (
-	validID = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,127}$`)
-	indexes = regexp.MustCompile(`\[\d+\]`)
+	validID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,127}$`) })
+	indexes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[\d+\]`) })
 )
 
 func rewrite(c *corpus.Case) (w rewritten, why Reason) {
 	switch {
-	case !validID.MatchString(c.ID):
+	case !validID().MatchString(c.ID):
 		return w, "an id with capitals or dots, or of more than 128 characters"
 	case isDrift(c):
 		w, why = driftFolder(c)
@@ -98,7 +99,7 @@ func caseFile(c *corpus.Case, payloadOf func(*corpus.Case) (corpus.InputType, ob
 	}
 	name := path.Join(d.folder(), c.ID+".json")
 	if faults := validate.OneCase(name, data); len(faults) > 0 {
-		return w, Reason("a form of " + cmp.Or(indexes.ReplaceAllString(faults[0].Field, ""), "case") + " that the format forbids")
+		return w, Reason("a form of " + cmp.Or(indexes().ReplaceAllString(faults[0].Field, ""), "case") + " that the format forbids")
 	}
 	w.files = map[string][]byte{name: data}
 	w.loaded, _ = corpus.ParseCase(name, data) // OneCase has loaded it
