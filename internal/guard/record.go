@@ -32,7 +32,8 @@ func worthRecording(e Event, d Decision) bool {
 func (g *Guard) record(e Event, d Decision) audit.Record {
 	r := audit.Record{
 		Session: e.Session, Server: e.Server, Kind: string(e.Kind), Tool: g.scrub(e.Tool),
-		Verdict: d.Verdict.String(), Rule: d.Rule, Reason: d.Reason, Threat: string(d.Threat), Risk: int(d.Risk),
+		Verdict: d.Verdict.String(), Rule: d.Rule, Reason: d.Reason, Fix: d.Fix, ReviewID: d.ReviewID,
+		Threat: string(d.Threat), Risk: int(d.Risk),
 	}
 	for _, f := range d.Findings {
 		r.Findings = append(r.Findings, audit.Finding{Class: string(f.Class), Rule: f.Rule, Path: f.Path, Score: f.Score})

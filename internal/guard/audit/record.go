@@ -33,6 +33,8 @@ type Record struct {
 	Verdict  string    `json:"verdict"`
 	Rule     string    `json:"rule,omitempty"`
 	Reason   string    `json:"reason,omitempty"`
+	Fix      string    `json:"fix,omitempty"`
+	ReviewID string    `json:"review_id,omitempty"`
 	Threat   string    `json:"threat,omitempty"`
 	Risk     int       `json:"risk"`
 	Findings []Finding `json:"findings,omitempty"`
