@@ -32,8 +32,25 @@ func HeadOf(word []byte) (Head, bool) {
 				return Head{}, false
 			}
 			mixed := uppers.count(body) >= 2 && lowers.count(body) >= 2
-			return Head{r.id, len(body) >= r.shortest || len(body) >= tellingHead && mixed}, true
+			return Head{r.id, len(body) >= r.shortest || len(body) >= tellingHead && mixed && !camelCase(body)}, true
 		}
 	}
 	return Head{}, false
+}
+
+// camelCase reports whether two fifths of body are whole words, as in a name that also has acronyms and numbers.
+func camelCase(body []byte) bool {
+	const shortestWord = 4
+	inWords, count := 0, 0
+	for i := 0; i < len(body); i++ {
+		if !uppers[body[i]] && (i > 0 || !lowers[body[i]]) {
+			continue
+		}
+		if word := body[i:lowers.skip(body, i+1, unlimited)]; len(word) >= shortestWord && sayable(word) {
+			inWords += len(word)
+			count++
+		}
+	}
+	// Chance often spells one short word, or two of the shortest.
+	return inWords*5 >= len(body)*2 && inWords-2*count >= 5
 }
