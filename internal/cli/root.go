@@ -52,7 +52,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		return int(status)
 	}
 	if err != errFound { //nolint:errorlint // only the bare sentinel is silent
-		fmt.Fprintf(stderr, "stockade: %s\n", safetext.Lines(err.Error()))
+		fmt.Fprintf(stderr, "stockade: %s\n", safetext.Lines(withNextStep(err).Error()))
 	}
 	if errors.Is(err, errFound) {
 		return statusFound
@@ -62,44 +62,35 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 
 func rootCommand() *cobra.Command {
 	root := group("stockade", "Stockade guards an AI agent's tools, and measures how well any such guard works")
+	root.Example = "  stockade demo\n  stockade mcp -- my-server\n  stockade scan ./server\n  stockade bench"
 	root.Version = version()
 	root.SilenceUsage = true
 	root.SilenceErrors = true
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nsee '%s --help'", err, cmd.CommandPath())
 	})
-	// Guard.
-	root.AddCommand(mcpCommand(), proxyCommand(), runCommand(), checkCommand(), reviewCommand(), policyCommand(), demoCommand())
-
-	// Records.
-	root.AddCommand(pinsCommand(), auditCommand())
-
-	// Detection.
-	root.AddCommand(scanCommand(), trainCommand(), detectCommand())
-
-	// Measurement.
-	root.AddCommand(benchCommand(), doctorCommand(), sealTrialCommand())
-
+	section(root, "Set up",
+		demoCommand(),
+		doctorCommand(),
+		policyCommand(),
+	)
+	section(root, "Guard",
+		mcpCommand(),
+		proxyCommand(),
+		runCommand(),
+		checkCommand(),
+	)
+	section(root, "Watch and answer",
+		reviewCommand(),
+		pinsCommand(),
+		auditCommand(),
+	)
+	section(root, "Scan and detect", scanCommand(), detectCommand(), trainCommand())
+	section(root, "Measure", benchCommand())
+	root.AddCommand(sealTrialCommand())
+	root.SetHelpCommand(helpCommand())
+	explainArguments(root)
 	return root
-}
-
-// group returns a command that only holds others. Left to itself, cobra
-// answers a mistyped subcommand with help and a status of 0.
-func group(use, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   use,
-		Short: short,
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	for _, c := range commands {
-		if cmd.Example != "" {
-			cmd.Example += "\n"
-		}
-		cmd.Example += c.Example
-	}
-	cmd.AddCommand(commands...)
-	return cmd
 }
 
 // version is the module version that the Go toolchain stamped on this binary.
