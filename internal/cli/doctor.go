@@ -91,6 +91,7 @@ func diagnose() diagnosis {
 		requiredCheck("loopback", "127.0.0.1", tryLoopback(), "bring the loopback interface up, and let programs listen and connect on it"),
 		requiredCheck("temp_folder", os.TempDir(), tryWriting(os.TempDir()), "set TMPDIR (TMP on Windows) to a folder that you can write in"),
 		requiredCheck("state_folder", state, stateErr, "set "+home.Variable+" to a folder that you can write in"),
+		parsersCheck(),
 	)
 	ready := !slices.ContainsFunc(checks, func(c doctorCheck) bool { return c.Required && c.Status != doctorOK })
 	return diagnosis{SchemaVersion: 1, Ready: ready, Sealed: trial == nil, LandlockABI: abi, Checks: checks}

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -39,6 +38,7 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 // Run executes one command line and returns its exit status.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := rootCommand()
+	offerValues(root, args)
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -63,7 +63,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 func rootCommand() *cobra.Command {
 	root := group("stockade", "Stockade guards an AI agent's tools, and measures how well any such guard works")
 	root.Example = "  stockade demo\n  stockade mcp -- my-server\n  stockade scan ./server\n  stockade bench"
-	root.Version = version()
+	root.Version = versionLine()
 	root.SilenceUsage = true
 	root.SilenceErrors = true
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
@@ -73,6 +73,7 @@ func rootCommand() *cobra.Command {
 		demoCommand(),
 		doctorCommand(),
 		policyCommand(),
+		completionCommand(),
 	)
 	section(root, "Guard",
 		mcpCommand(),
@@ -91,12 +92,4 @@ func rootCommand() *cobra.Command {
 	root.SetHelpCommand(helpCommand())
 	explainArguments(root)
 	return root
-}
-
-// version is the module version that the Go toolchain stamped on this binary.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
-	}
-	return "devel"
 }

@@ -6,11 +6,13 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"stockade.example/stockade/internal/jsonc"
 	"stockade.example/stockade/internal/scan/checks"
 	"stockade.example/stockade/internal/scan/finding"
 	"stockade.example/stockade/internal/scan/folder"
+	"stockade.example/stockade/internal/scan/syntax/cst"
 	"stockade.example/stockade/internal/scan/taint"
 	"stockade.example/stockade/internal/scan/toollist"
 )
@@ -36,6 +38,8 @@ func project(ctx context.Context, p *folder.Project) (*Result, error) {
 	switch {
 	case p.Stopped != "":
 		r.Incomplete = "the scan is incomplete: " + p.Stopped + "; scan a smaller folder"
+	case lacksParser(r.Skipped):
+		r.Incomplete = cst.ErrNoCgo.Error() + "; " + cst.NoCgoFix
 	case r.Files == 0 && len(listed) == 0:
 		r.Incomplete = "nothing could be analysed: no Python, JavaScript, TypeScript or Go was read, and no tools.json"
 	case len(r.Tools) == 0 && p.MostlyUnread():
@@ -52,6 +56,11 @@ func project(ctx context.Context, p *folder.Project) (*Result, error) {
 		r.Notices = []string{"some code was not followed to its end, so flaws in it may be missed"}
 	}
 	return r.finish(found, p.Texts), nil
+}
+
+// lacksParser reports whether some code went unread because this build cannot parse it.
+func lacksParser(skipped []finding.Skip) bool {
+	return slices.ContainsFunc(skipped, func(s finding.Skip) bool { return strings.HasSuffix(s.Reason, cst.ErrNoCgo.Error()) })
 }
 
 func savedLists(texts map[string][]byte) (tools []finding.Tool, skipped []finding.Skip) {

@@ -23,6 +23,9 @@ var (
 	ErrTooHard = errors.New("parsing it takes too much memory or time")
 )
 
+// NoCgoFix is the next step after ErrNoCgo.
+const NoCgoFix = "use a release archive, or install a C compiler and build with CGO_ENABLED=1"
+
 // A Tree is a parsed file.
 type Tree struct {
 	Root *Node

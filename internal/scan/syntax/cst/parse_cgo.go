@@ -20,6 +20,9 @@ import (
 	_ "github.com/smacker/go-tree-sitter/typescript/typescript"
 )
 
+// Available reports whether this build has the parsers.
+const Available = true
+
 const (
 	// These bound all that one parse allocates, freed or not, and so most of its work too.
 	baseAllocated    = 16 << 20
