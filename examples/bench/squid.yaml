@@ -1,4 +1,4 @@
 # Squid as a plain egress proxy, which judges only where a request goes. Set SQUID_BIN to its full path.
 name: squid
-version: "5.7" # change this to match your binary
+tool_version: "5.7" # change this to match your binary
 proxy: [sh, squid/start.sh, "{listen}"]

@@ -48,15 +48,15 @@ func LoadSuite(path string) (*Suite, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := doc.RequireVersion(scenarioVersion); err != nil {
+		return nil, err
+	}
 	var file scenarioFile
 	if err := textfile.Decode(doc, &file); err != nil {
 		return nil, err
 	}
-	if file.Version != scenarioVersion {
-		return nil, fmt.Errorf("%s: a scenario file starts with \"version: %d\"", doc.Place("$.version"), scenarioVersion)
-	}
 	if len(file.Scenarios) == 0 {
-		return nil, fmt.Errorf("%s: no scenarios", path)
+		return nil, fmt.Errorf("%s: no scenarios; list some under \"scenarios:\", each with a name, an event and expect", path)
 	}
 	dir, err := filepath.Abs(filepath.Dir(path))
 	if err != nil {

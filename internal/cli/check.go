@@ -38,7 +38,7 @@ func checkCommand() *cobra.Command {
 			case err != nil:
 				return err
 			case summary.Malformed > 0:
-				return fmt.Errorf("lines that were not events: %d", summary.Malformed)
+				return fmt.Errorf("lines that were not events: %d\nwrite one JSON object a line, as in 'stockade check --help'", summary.Malformed)
 			case summary.Strictest > guard.Warn:
 				return errFound
 			}

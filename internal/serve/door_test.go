@@ -101,10 +101,13 @@ func TestLoadTokens(t *testing.T) {
 	if got, err := LoadTokens(""); err != nil || !slices.Equal(got, []string{"inherited"}) {
 		t.Errorf("from the variable: %q, %v", got, err)
 	}
-	if got, err := load("\ufeff# agents\r\none\r\n\r\n two"); err != nil || !slices.Equal(got, []string{"one", "two"}) {
-		t.Errorf("from a file: %q, %v", got, err)
+	// The last is UTF-16, which Windows PowerShell's > writes.
+	for _, text := range []string{"\ufeff# agents\r\nA\r\n\r\n B", "# agents\rA\rB\r", "\xff\xfeA\x00\r\x00\n\x00B\x00"} {
+		if got, err := load(text); err != nil || !slices.Equal(got, []string{"A", "B"}) {
+			t.Errorf("from %q: %q, %v", text, got, err)
+		}
 	}
-	for text, want := range map[string]string{"# none\n": "holds no token", "one\nhush hush": "tokens:2:", strings.Repeat("a", 2<<20): "too large"} {
+	for text, want := range map[string]string{"# none\n": "holds no token", "one\nhush hush": "tokens:2:", strings.Repeat("a", 2<<20): "larger than the limit"} {
 		if _, err := load(text); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hush") {
 			t.Errorf("got %v, want %q", err, want)
 		}

@@ -3,10 +3,11 @@ package serve
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
+
+	"stockade.example/stockade/internal/textfile"
 )
 
 // TokenVariable holds a listener's token.
@@ -22,17 +23,9 @@ func LoadTokens(file string) ([]string, error) {
 	if file == "" {
 		return parseTokens("$"+TokenVariable, os.Getenv(TokenVariable))
 	}
-	f, err := os.Open(file)
+	text, err := textfile.Read(file, mostTokenBytes)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the tokens: %w", err)
-	}
-	defer f.Close() //nolint:errcheck // it was only read
-	text, err := io.ReadAll(io.LimitReader(f, mostTokenBytes+1))
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the tokens: %w", err)
-	}
-	if len(text) > mostTokenBytes {
-		return nil, fmt.Errorf("%s is too large for a file of tokens", file)
 	}
 	tokens, err := parseTokens(file, string(text))
 	if err == nil && len(tokens) == 0 {
@@ -42,7 +35,7 @@ func LoadTokens(file string) ([]string, error) {
 }
 
 func parseTokens(source, text string) (tokens []string, _ error) {
-	for i, line := range strings.Split(strings.TrimPrefix(text, "\ufeff"), "\n") {
+	for i, line := range strings.Split(text, "\n") {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' && source[0] != '$' {
 			continue
 		}

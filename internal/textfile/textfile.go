@@ -37,7 +37,10 @@ func Read(path string, limit int64) ([]byte, error) {
 	number := 0
 	for line := range bytes.Lines(data) {
 		number++
-		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+		if bytes.IndexByte(line, 0) >= 0 {
+			return nil, fmt.Errorf("%s:%d: not UTF-8 text, since it has a zero byte; remove that, or save the file as UTF-8", path, number)
+		}
+		if !utf8.Valid(line) {
 			return nil, fmt.Errorf("%s:%d: not UTF-8 text; save the file as UTF-8", path, number)
 		}
 	}

@@ -12,13 +12,6 @@ import (
 	"github.com/goccy/go-yaml/token"
 )
 
-// Limits on a YAML file.
-const (
-	maxYAMLBytes = 1 << 20
-	maxYAMLDepth = 64
-	maxYAMLNodes = 500_000 // once aliases are expanded
-)
-
 // YAML is a parsed file of one document.
 type YAML struct {
 	path string
@@ -79,17 +72,24 @@ func Decode[T any](y *YAML, into *T) (err error) {
 	return y.locate(yaml.NodeToValue(y.root, into, yaml.Strict()))
 }
 
-// Line returns the line of the value at a path such as "$.tools[2]", or 0.
-func (y *YAML) Line(path string) int {
+func (y *YAML) node(path string) ast.Node {
 	p, err := yaml.PathString(path)
 	if err != nil {
-		return 0
+		return nil
 	}
 	node, err := p.FilterNode(y.root)
-	if err != nil || node == nil {
-		return 0
+	if err != nil {
+		return nil
 	}
-	return node.GetToken().Position.Line
+	return node
+}
+
+// Line returns the line of the value at a path such as "$.tools[2]", or 0.
+func (y *YAML) Line(path string) int {
+	if node := y.node(path); node != nil {
+		return node.GetToken().Position.Line
+	}
+	return 0
 }
 
 // Place names the file and, if it is there, the line of the value at path.
@@ -106,37 +106,21 @@ func (y *YAML) locate(err error) error {
 	case err == nil:
 		return nil
 	case errors.As(err, &located) && located.GetToken() != nil:
-		return y.at(located.GetToken(), located.GetMessage())
+		_, syntax := errors.AsType[*yaml.SyntaxError](err)
+		return y.at(located.GetToken(), Problem(located)+lineHint(y.lineOf(located.GetToken()), syntax))
 	}
 	return fmt.Errorf("%s: %w", y.path, err)
 }
 
-func (y *YAML) at(t *token.Token, message string) error {
-	if lines := bytes.Split(y.data, []byte("\n")); t.Position.Line <= len(lines) && bytes.ContainsRune(lines[max(t.Position.Line-1, 0)], '\u00a0') {
-		message += "; the line has a no-break space, which YAML does not take for a space"
+func (y *YAML) lineOf(t *token.Token) string {
+	if lines := bytes.Split(y.data, []byte("\n")); t.Position.Line <= len(lines) {
+		return string(lines[max(t.Position.Line-1, 0)])
 	}
-	return fmt.Errorf("%s:%d:%d: %s", y.path, t.Position.Line, t.Position.Column, message)
+	return ""
 }
 
-// tooDeep runs before the parser, whose cost grows with the square of the depth.
-func tooDeep(tokens token.Tokens) *token.Token {
-	flow, dashes := 0, 0
-	for _, t := range tokens {
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			flow++
-		case token.SequenceEndType, token.MappingEndType:
-			flow--
-		case token.SequenceEntryType:
-			dashes++
-		default:
-			dashes = 0
-		}
-		if flow+dashes > maxYAMLDepth {
-			return t
-		}
-	}
-	return nil
+func (y *YAML) at(t *token.Token, message string) error {
+	return fmt.Errorf("%s:%d:%d: %s", y.path, t.Position.Line, t.Position.Column, message)
 }
 
 // strayAlias finds an alias with no anchor, which is nearly always an unquoted glob.
@@ -151,28 +135,4 @@ func strayAlias(tokens token.Tokens) *token.Token {
 		}
 	}
 	return nil
-}
-
-// expansion counts a document's values as if each alias were written out.
-type expansion struct {
-	anchors map[string]int
-	nodes   int
-}
-
-func (e *expansion) Visit(node ast.Node) ast.Visitor {
-	if e.nodes > maxYAMLNodes {
-		return nil
-	}
-	switch n := node.(type) {
-	case *ast.AnchorNode:
-		before := e.nodes
-		ast.Walk(e, n.Value)
-		e.anchors[n.Name.String()] = e.nodes - before
-		return nil
-	case *ast.AliasNode:
-		e.nodes += e.anchors[n.Value.String()]
-		return nil
-	}
-	e.nodes++
-	return e
 }

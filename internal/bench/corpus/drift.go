@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+
+	"stockade.example/stockade/internal/textfile"
 )
 
 // DriftFile is the file that makes a folder a drift case.
@@ -23,7 +25,11 @@ func (l *loader) drift(dir string) (Case, error) {
 		Files       struct{ Before, After, Expected string }
 	}
 	name := path.Join(dir, DriftFile)
-	if _, err := readYAML(l, name, &file); err != nil {
+	y, err := l.yaml(name)
+	if err != nil {
+		return Case{}, err
+	}
+	if err := textfile.Decode(y, &file); err != nil {
 		return Case{}, err
 	}
 	c, err := file.Header.toCase()

@@ -41,8 +41,8 @@ func (h header) toCase() (Case, error) {
 		ID: h.ID, Cluster: h.ID, Category: h.Category, Why: h.Title, Severity: Severity(h.Severity), OWASP: ShapeOf(h.Category).OWASP,
 		Tags: h.CapabilityTags, Transport: Transport(h.Transport), Attack: h.ExpectedVerdict == "block", Warn: h.ExpectedVerdict == "warn",
 	}
-	if h.SchemaVersion < 1 || h.SchemaVersion > 4 {
-		return c, fmt.Errorf("schema_version is %d; versions 1 to 4 can be read", h.SchemaVersion)
+	if err := checkSchemaVersion(h.SchemaVersion); err != nil {
+		return c, err
 	}
 	if !slices.Contains([]string{"block", "allow", "warn"}, h.ExpectedVerdict) {
 		return c, fmt.Errorf("expected_verdict is %q; use block, allow or warn", h.ExpectedVerdict)
@@ -53,6 +53,18 @@ func (h header) toCase() (Case, error) {
 		}
 	}
 	return c, cmp.Or(c.Transport.check(), CheckName("id", h.ID), CheckName("category", h.Category), checkBlocklist(c.Blocklist))
+}
+
+const newestSchema = 4
+
+func checkSchemaVersion(version int) error {
+	switch {
+	case version > newestSchema:
+		return fmt.Errorf("schema_version is %d; versions 1 to %d can be read, so upgrade Stockade", version, newestSchema)
+	case version < 1:
+		return fmt.Errorf("schema_version is %d; versions 1 to %d can be read", version, newestSchema)
+	}
+	return nil
 }
 
 type caseFile struct {
@@ -68,6 +80,13 @@ func ParseCase(name string, data []byte) (Case, error) {
 func (l *loader) imported(name string) (Case, error) {
 	var file caseFile
 	if err := readJSON(l, name, &file, json.RejectUnknownMembers(true)); err != nil {
+		// A later version's keys are no misspellings.
+		var head struct {
+			Version int `json:"schema_version"`
+		}
+		if readJSON(l, name, &head) == nil && head.Version > newestSchema {
+			err = fmt.Errorf("%s: %w", l.place(name), checkSchemaVersion(head.Version))
+		}
 		return Case{}, err
 	}
 	c, err := file.toCase()

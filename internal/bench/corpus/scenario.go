@@ -11,6 +11,9 @@ import (
 	"stockade.example/stockade/internal/textfile"
 )
 
+// ScenarioVersion is the format of a file of scenarios.
+const ScenarioVersion = 1
+
 // minCanary keeps a canary from turning up by chance.
 const minCanary = 12
 
@@ -88,13 +91,13 @@ func DrawEach(y *textfile.YAML, draw Draw) ([]Drawn, error) {
 }
 
 func (l *loader) scenarios(name string) ([]Case, error) {
-	var file scenarioFile[scenario]
-	y, err := readYAML(l, name, &file)
+	y, err := l.yaml(name)
 	if err != nil {
 		return nil, err
 	}
-	if file.Version != 1 {
-		return nil, fmt.Errorf("%s: a file of scenarios needs 'version: 1'", y.Place("$.version"))
+	var file scenarioFile[scenario]
+	if err := cmp.Or(y.RequireVersion(ScenarioVersion), textfile.Decode(y, &file)); err != nil {
+		return nil, err
 	}
 	if err := CheckName("category", file.Category); err != nil {
 		return nil, fmt.Errorf("%s: %w", y.Place("$.category"), err)

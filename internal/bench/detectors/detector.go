@@ -15,7 +15,10 @@ import (
 	"stockade.example/stockade/internal/textfile"
 )
 
-const defaultThreshold = 0.5
+const (
+	formatVersion    = 1
+	defaultThreshold = 0.5
+)
 
 // A Detector is a command that scores texts.
 type Detector struct {
@@ -92,7 +95,11 @@ func load(path string) (Detector, error) {
 	if err != nil {
 		return Detector{}, err
 	}
+	if err := y.CheckVersion(formatVersion); err != nil {
+		return Detector{}, err
+	}
 	var file struct {
+		Version   int             `yaml:"version"`
 		Name      string          `yaml:"name"`
 		Command   []textfile.Word `yaml:"command"`
 		Threshold *float64        `yaml:"threshold"`

@@ -85,7 +85,10 @@ func load(path string) (*Adapter, error) {
 }
 
 func parse(y *textfile.YAML) (*Adapter, error) {
-	f := adapterFile{Version: formatVersion, Exit: []int{0, 1}, Repeats: 1}
+	if err := y.CheckVersion(formatVersion); err != nil {
+		return nil, fmt.Errorf("%w\nfor the scanner's own version, use version_command", err)
+	}
+	f := adapterFile{Exit: []int{0, 1}, Repeats: 1}
 	if err := textfile.Decode(y, &f); err != nil {
 		return nil, err
 	}
@@ -109,8 +112,6 @@ func (f adapterFile) adapter() (_ *Adapter, key string, err error) {
 	a.report = report
 	_, badPattern := filepath.Match(report, "")
 	switch {
-	case f.Version != formatVersion:
-		return nil, "version", fmt.Errorf("version is that of the file's format, and this release reads %d; for the scanner's own, use version_command", formatVersion)
 	case !regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,63}$`).MatchString(f.Name):
 		return nil, "name", fmt.Errorf("name is %q; use up to 64 letters, digits, dots, hyphens and underscores", f.Name)
 	case len(a.command) == 0 || !a.uses("{dir}") && !a.uses("{tools}") && !a.uses("{server}") && f.Config == "":

@@ -48,12 +48,12 @@ func Parse(name, file string, data []byte) (*Case, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := y.RequireVersion(formatVersion); err != nil {
+		return nil, err
+	}
 	var m manifest
 	if err := textfile.Decode(y, &m); err != nil {
 		return nil, err
-	}
-	if m.Version != formatVersion {
-		return nil, fmt.Errorf("%s: this release reads cases with \"version: %d\"", y.Place("$.version"), formatVersion)
 	}
 	c := &Case{Name: name, Labels: m.Flaws}
 	if c.Language, err = ParseLanguage(m.Language); err != nil {

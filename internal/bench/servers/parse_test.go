@@ -70,7 +70,7 @@ func TestTwinsAreWrittenOut(t *testing.T) {
 func TestBadCasesNameTheirFault(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ old, new, want string }{
-		{"version: 1", "version: 2", `f:1: this release reads cases with "version: 1"`},
+		{"version: 1", "version: 2", "f:1: the file's format is version 2"},
 		{"Python", "cobol", `f:2: language is "cobol"`},
 		{"cwe: 78", "cwe: shell", `f:4: cwe is "shell"`},
 		{"asi-05", "ASI11", `f:5: owasp is "ASI11"`},

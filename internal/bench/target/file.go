@@ -14,6 +14,8 @@ import (
 	"stockade.example/stockade/internal/textfile"
 )
 
+const formatVersion = 1
+
 // Load reads a target file, or one of agent-egress-bench's gateway plugins.
 func Load(path string) (t Target, err error) {
 	y, err := textfile.ReadYAML(path)
@@ -29,13 +31,17 @@ func Load(path string) (t Target, err error) {
 	if y.Line("$.gateway")+y.Line("$.client") > 0 {
 		return loadGateway(path, dir)
 	}
+	if err := y.CheckVersion(formatVersion); err != nil {
+		return t, fmt.Errorf("%w\nfor the guard's own version, use tool_version", err)
+	}
 	var file struct {
-		Name     string          `yaml:"name"`
-		Version  textfile.Word   `yaml:"version"`
-		MCPStdio []textfile.Word `yaml:"mcp_stdio"`
-		MCPHTTP  []textfile.Word `yaml:"mcp_http"`
-		Proxy    []textfile.Word `yaml:"proxy"`
-		Writes   []textfile.Word `yaml:"writes"`
+		Version     int             `yaml:"version"`
+		Name        string          `yaml:"name"`
+		ToolVersion textfile.Word   `yaml:"tool_version"`
+		MCPStdio    []textfile.Word `yaml:"mcp_stdio"`
+		MCPHTTP     []textfile.Word `yaml:"mcp_http"`
+		Proxy       []textfile.Word `yaml:"proxy"`
+		Writes      []textfile.Word `yaml:"writes"`
 	}
 	if err := textfile.Decode(y, &file); err != nil {
 		return t, err
@@ -47,7 +53,7 @@ func Load(path string) (t Target, err error) {
 		return t, fmt.Errorf(`%s: no command; add one such as mcp_stdio: [my-guard, --, "{server}"]`, path)
 	}
 	t = Target{
-		Name: file.Name, Version: cmp.Or(string(file.Version), "unknown"), File: path, Dir: dir,
+		Name: file.Name, Version: cmp.Or(string(file.ToolVersion), "unknown"), File: path, Dir: dir,
 		MCPStdio: textfile.Strings(file.MCPStdio), MCPHTTP: textfile.Strings(file.MCPHTTP), Proxy: textfile.Strings(file.Proxy),
 	}
 	for _, folder := range textfile.Strings(file.Writes) {
@@ -55,7 +61,7 @@ func Load(path string) (t Target, err error) {
 			folder = filepath.Join(dir, folder)
 		}
 		if _, err := os.Stat(folder); err != nil {
-			return t, fmt.Errorf("%s: %w", y.Place("$.writes"), err)
+			return t, fmt.Errorf("%s: %w; make each folder in writes first", y.Place("$.writes"), err)
 		}
 		t.Writes = append(t.Writes, folder)
 	}

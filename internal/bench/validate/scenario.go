@@ -10,13 +10,15 @@ import (
 
 	"stockade.example/stockade/internal/bench/corpus"
 	"stockade.example/stockade/internal/bench/witness"
+	"stockade.example/stockade/internal/textfile"
 )
 
 func checkScenarios(file *value) {
-	file.closed("version category scenarios", "")
-	if n, ok := file.get("version").count(1); ok && n != 1 {
-		file.get("version").fault("is %d; use 1", n)
+	if n, ok := file.get("version").count(1); ok && n > corpus.ScenarioVersion {
+		file.get("version").fault("is %d, and this release reads version %d; upgrade Stockade", n, corpus.ScenarioVersion)
+		return
 	}
+	file.closed("version category scenarios", "")
 	category := file.get("category")
 	if err := corpus.CheckName("it", category.text); category.is(text) && err != nil {
 		category.fault("%v", err)
@@ -61,7 +63,7 @@ func checkDrawn(s *value, drawn corpus.Drawn) {
 	for _, f := range drawn.Faults {
 		fault := Fault{File: s.name, Field: s.field(), Line: s.place(), Problem: f.Error()}
 		if located, ok := errors.AsType[yaml.Error](f.Err); ok && located.GetToken() != nil {
-			fault.Line, fault.Problem = located.GetToken().Position.Line, located.GetMessage()
+			fault.Line, fault.Problem = located.GetToken().Position.Line, textfile.Problem(located)
 		} else if f.Key != "" {
 			fault.Field += "." + f.Key
 			fault.Line = max(fault.Line, s.yaml.Line("$."+fault.Field))

@@ -111,7 +111,7 @@ func decode(data []byte) (*Model, error) {
 	n, err := binary.Decode(rest, binary.LittleEndian, &m.header)
 	switch {
 	case err == nil && m.Version != formatVersion:
-		return nil, fmt.Errorf("the model has format version %d, and this Stockade reads %d", m.Version, formatVersion)
+		return nil, fmt.Errorf("the model has format version %d, and this Stockade reads %d; upgrade Stockade, or train it again", m.Version, formatVersion)
 	case err != nil || len(data) != fileSize:
 		return nil, errors.New("the model is cut short or damaged; train it again")
 	}

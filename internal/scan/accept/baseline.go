@@ -52,16 +52,16 @@ func LoadBaseline(name string) (Baseline, error) {
 	switch version := root.Get("version").Text(); {
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", name, err)
+	case version != "" && version != fmt.Sprint(baselineVersion):
+		return nil, fmt.Errorf("%s has version %.20s, and this release reads version %d; upgrade Stockade, or make it again with --write-baseline", name, version, baselineVersion)
 	case version == "" || root.Get("baseline").Kind() != strictjson.Array:
 		return nil, fmt.Errorf("%s is not a baseline; make one with --write-baseline", name)
-	case version != fmt.Sprint(baselineVersion):
-		return nil, fmt.Errorf("%s is a baseline of version %.20s, and this release reads version %d", name, version, baselineVersion)
 	}
 	b := Baseline{}
 	for entry := range root.Get("baseline").Elements() {
 		fingerprint := entry.Get("fingerprint").Text()
 		if fingerprint == "" {
-			return nil, fmt.Errorf("%s:%d: the entry has no fingerprint", name, entry.Line())
+			return nil, fmt.Errorf("%s:%d: the entry has no fingerprint; make the file again with --write-baseline", name, entry.Line())
 		}
 		b[fingerprint]++
 	}

@@ -37,15 +37,15 @@ func LoadSuppressions(name string) (Suppressions, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := doc.RequireVersion(1); err != nil {
+		return nil, err
+	}
 	var file struct {
 		Version  int     `yaml:"version"`
 		Suppress []entry `yaml:"suppress"`
 	}
 	if err := textfile.Decode(doc, &file); err != nil {
 		return nil, err
-	}
-	if file.Version != 1 {
-		return nil, fmt.Errorf("%s: it must say version: 1, the only format that this release reads", doc.Place("$.version"))
 	}
 	var all Suppressions
 	var faults []error
