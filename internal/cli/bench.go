@@ -7,9 +7,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"slices"
-	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
@@ -19,6 +16,7 @@ import (
 	"stockade.example/stockade/internal/bench/corpus"
 	"stockade.example/stockade/internal/bench/evidence"
 	"stockade.example/stockade/internal/bench/gate"
+	"stockade.example/stockade/internal/bench/phrase"
 	"stockade.example/stockade/internal/bench/play"
 )
 
@@ -63,11 +61,8 @@ guard by what arrived. The status is 1 if any case ended in an error, or a gate 
 }
 
 func (o benchOptions) run(cmd *cobra.Command) error {
-	// An unset variable in a script must not switch a gate off, lose the results or change the cases.
-	for _, flag := range [][2]string{{"baseline", "a path"}, {"junit", "a path"}, {"out", "a path"}, {"cases", "a path"}, {"shard", "I/N"}} {
-		if f := cmd.Flag(flag[0]); f.Changed && f.Value.String() == "" {
-			return fmt.Errorf("--%s needs %s", flag[0], flag[1])
-		}
+	if err := checkBenchFlags(cmd, "variants", "full"); err != nil {
+		return err
 	}
 	runner, err := o.runner()
 	if err != nil {
@@ -77,8 +72,8 @@ func (o benchOptions) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	plan := gate.Plan{Draw: o.drawn(), Drawn: cases.Cases}
-	if plan.Played, plan.Shard, err = shardOf(cases.Cases, o.shard); err != nil {
+	plan := gate.Plan{Draw: o.draw.drawn(), Drawn: cases.Cases}
+	if plan.Played, plan.Shard, err = corpus.Shard(cases.Cases, o.shard); err != nil {
 		return err
 	}
 	for _, t := range runner.Targets {
@@ -104,12 +99,12 @@ func (o benchOptions) run(cmd *cobra.Command) error {
 }
 
 func playCases(cmd *cobra.Command, runner *play.Runner, cases []corpus.Case) ([]bench.Run, error) {
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := untilInterrupted(cmd)
 	defer stop()
-	var clearProgress func()
-	runner.Done, clearProgress = benchProgress(cmd.ErrOrStderr(), len(cases))
+	bar := newProgressBar(cmd.ErrOrStderr())
+	runner.Done = bar.count(len(cases))
 	runs, err := runner.Run(ctx, cases)
-	clearProgress()
+	bar.clear()
 	if ctx.Err() != nil {
 		return nil, foundError{errors.New("interrupted; no results were written")}
 	}
@@ -120,7 +115,7 @@ func playCases(cmd *cobra.Command, runner *play.Runner, cases []corpus.Case) ([]
 func (o benchOptions) conclude(out io.Writer, runs []bench.Run, writer *evidence.Writer) error {
 	var found error
 	if failures := printBenchRuns(out, runs); failures > 0 {
-		found = foundError{fmt.Errorf("%s ended in an error, so the scores are incomplete", benchCases(failures))}
+		found = foundError{fmt.Errorf("%s ended in an error, so the scores are incomplete; the reasons are under each table", phrase.Count(failures, "case"))}
 	}
 	verdicts := o.gates.Check(runs)
 	found = errors.Join(found, printVerdicts(out, verdicts))
@@ -130,14 +125,6 @@ func (o benchOptions) conclude(out io.Writer, runs []bench.Run, writer *evidence
 		err = errors.Join(err, writeEvidence(out, writer, runs))
 	}
 	return cmp.Or(err, found)
-}
-
-// drawn is the draw that the flags ask for.
-func (o benchOptions) drawn() corpus.Draw {
-	if o.draw.full {
-		o.draw.draw.Variants = fullVariants
-	}
-	return o.draw.draw
 }
 
 func (o benchOptions) runner() (*play.Runner, error) {
@@ -173,29 +160,4 @@ func (o benchOptions) seal(cmd *cobra.Command, runner *play.Runner) error {
 	}
 	runner.Sealed = err == nil
 	return nil
-}
-
-// shardOf deals the clusters out in turn, so that a scenario's cases stay together.
-// The shard's name is empty if it holds them all.
-func shardOf(cases []corpus.Case, shard string) (_ []corpus.Case, name string, _ error) {
-	left, right, _ := strings.Cut(cmp.Or(shard, "1/1"), "/")
-	i, errI := strconv.Atoi(left)
-	n, errN := strconv.Atoi(right)
-	if errI != nil || errN != nil || i < 1 || i > n {
-		return nil, "", fmt.Errorf("--shard is %q; use I/N, with I from 1 to N", shard)
-	}
-	if n == 1 {
-		return cases, "", nil
-	}
-	places := map[string]int{}
-	cases = slices.DeleteFunc(slices.Clone(cases), func(c corpus.Case) bool {
-		if _, ok := places[c.Cluster]; !ok {
-			places[c.Cluster] = len(places)
-		}
-		return places[c.Cluster]%n != i-1
-	})
-	if len(cases) == 0 {
-		return nil, "", fmt.Errorf("--shard %s has no cases; use at most %d shards", shard, len(places))
-	}
-	return cases, fmt.Sprintf("%d/%d", i, n), nil
 }

@@ -4,51 +4,44 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"stockade.example/stockade/internal/bench/analysis"
 	"stockade.example/stockade/internal/bench/detectors"
+	"stockade.example/stockade/internal/bench/trial"
 	"stockade.example/stockade/internal/dataset"
 	"stockade.example/stockade/internal/safetext"
 )
 
 type benchDetectorsOptions struct {
-	data, split, out string
-	detectors        []string
-	seed             uint64
-	timeout          time.Duration
-	skipFolds        bool
+	split, out      string
+	data, detectors []string
+	seed            uint64
+	timeout         time.Duration
+	skipFolds       bool
 }
 
 func benchDetectorsCommand() *cobra.Command {
 	var o benchDetectorsOptions
 	cmd := &cobra.Command{
-		Use:   "detectors [DIR]",
+		Use:   "detectors [DATA]...",
 		Short: "Measure prompt-injection detectors on labelled text",
-		Long: `Train and test detectors on a folder of CSV or JSON Lines files, or on a small
-built-in set. A detector is a command that answers each {"text", "channel"} line
-with a {"score"} line, from 0 to 1. The status is 1 if any detector failed.`,
+		Long: `Train and test detectors on CSV or JSON Lines files, or folders of them, or on a
+small built-in set. A detector is a command that answers each {"text", "channel"}
+line with a {"score"} line, from 0 to 1. The status is 1 if any detector failed.`,
 		Example: `  stockade bench detectors
   stockade bench detectors data --skip-leave-one-out --out results
   stockade bench detectors data --split none --detector hybrid --detector mine.yaml`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 1 || (len(args) == 1 && o.data != "") {
-				return errors.New("name one folder of data, as in 'stockade bench detectors data'")
-			}
-			if len(args) == 1 {
-				o.data = args[0]
-			}
+			o.data = args
 			return o.run(cmd)
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&o.data, "data", "", "use the labelled text in `DIR` instead of the built-in set")
 	flags.StringArrayVar(&o.detectors, "detector", nil, "a detector to measure, as `NAME|FILE`: keyword, word, char, hybrid, a detector file or an executable; may be repeated (default: those four)")
 	flags.StringVar(&o.split, "split", "", "choose test rows by `METHOD`: publisher, random (75/25) or none (score all, train nothing) (default: as the files' names suggest)")
 	flags.Uint64Var(&o.seed, "seed", 1, "split and train from seed `N`")
@@ -59,6 +52,9 @@ with a {"score"} line, from 0 to 1. The status is 1 if any detector failed.`,
 }
 
 func (o benchDetectorsOptions) run(cmd *cobra.Command) error {
+	if err := checkBenchFlags(cmd); err != nil {
+		return err
+	}
 	experiment, err := o.experiment()
 	if err != nil {
 		return err
@@ -69,7 +65,7 @@ func (o benchDetectorsOptions) run(cmd *cobra.Command) error {
 	experiment.Progress = func(done, total int, step string) {
 		fmt.Fprintf(cmd.ErrOrStderr(), "[%d/%d] %s\n", done, total, safetext.Line(step))
 	}
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := untilInterrupted(cmd)
 	defer stop()
 	results, err := experiment.Run(ctx)
 	if ctx.Err() != nil {
@@ -77,7 +73,7 @@ func (o benchDetectorsOptions) run(cmd *cobra.Command) error {
 	} else if err != nil {
 		return err
 	}
-	if o.data == "" {
+	if len(o.data) == 0 {
 		results.Notes = slices.Insert(results.Notes, 0, "The built-in texts are model-labelled, and too few to rank detectors; name a folder of data for that.")
 	}
 
@@ -89,14 +85,14 @@ func (o benchDetectorsOptions) run(cmd *cobra.Command) error {
 		if err := results.Write(o.out); err != nil {
 			return err
 		}
-		if _, err := writeReport(filepath.Join(o.out, detectors.Trials), o.out, analysis.DefaultOptions); err != nil {
+		if _, err := writeReport(filepath.Join(o.out, trial.File), o.out, analysis.DefaultOptions); err != nil {
 			return err
 		}
 		printReportPath(cmd.OutOrStdout(), o.out)
 		fmt.Fprintf(cmd.OutOrStdout(), "tables: %s\n", safetext.Line(filepath.Join(o.out, detectors.Page)))
 	}
 	if len(results.Problems) > 0 {
-		return foundError{errors.New("a detector failed, so the scores are incomplete")}
+		return foundError{errors.New("a detector failed, so the scores are incomplete; try its command on one line of input")}
 	}
 	return nil
 }
@@ -130,10 +126,10 @@ func (o benchDetectorsOptions) experiment() (detectors.Experiment, error) {
 }
 
 func (o benchDetectorsOptions) rows() ([]dataset.Row, error) {
-	if o.data == "" {
+	if len(o.data) == 0 {
 		return detectors.Embedded()
 	}
-	return dataset.Load(o.data)
+	return dataset.Load(o.data...)
 }
 
 // prepareOut finds a bad --out before the work rather than after it.
@@ -141,13 +137,11 @@ func (o benchDetectorsOptions) prepareOut() error {
 	if o.out == "" {
 		return nil
 	}
-	if err := os.MkdirAll(o.out, 0o777); err != nil {
-		return fmt.Errorf("--out needs a folder that can be written: %w", err)
-	}
-	out, outErr := os.Stat(o.out)
-	data, dataErr := os.Stat(o.data)
-	if outErr == nil && dataErr == nil && os.SameFile(out, data) {
+	if out, err := os.Stat(o.out); err == nil && slices.ContainsFunc(o.data, func(path string) bool {
+		data, err := os.Stat(path)
+		return err == nil && os.SameFile(out, data)
+	}) {
 		return errors.New("--out is the data's folder, where the tables would be read as data next time; choose another")
 	}
-	return nil
+	return claimFolder(o.out, detectors.Page)
 }

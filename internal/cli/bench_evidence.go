@@ -16,13 +16,14 @@ import (
 	"stockade.example/stockade/internal/bench/evidence"
 	"stockade.example/stockade/internal/bench/gate"
 	"stockade.example/stockade/internal/bench/play"
+	"stockade.example/stockade/internal/bench/trial"
 	"stockade.example/stockade/internal/guard/audit"
 )
 
 // evidenceWriter returns a writer whose folder is ready for the run, or nil if there is no --out.
 func (o benchOptions) evidenceWriter(cmd *cobra.Command, runner *play.Runner, cases evidence.CorpusID, plan gate.Plan) (w *evidence.Writer, err error) {
 	if o.out == "" {
-		if cmd.Flags().Changed("sign") {
+		if o.sign != "" {
 			return nil, errors.New("--sign needs --out, since it signs the folder's manifest")
 		}
 		return nil, nil
@@ -31,7 +32,7 @@ func (o benchOptions) evidenceWriter(cmd *cobra.Command, runner *play.Runner, ca
 		Runner: "stockade " + version(), Date: time.Now().UTC().Truncate(time.Second), Command: append([]string{"stockade"}, os.Args[1:]...),
 		Seed: plan.Draw.Seed, Variants: plan.Draw.Variants, Shard: plan.Shard, Sealed: runner.Sealed, Corpus: cases,
 	}}
-	if cmd.Flags().Changed("sign") {
+	if o.sign != "" {
 		if w.Key, err = evidence.ReadPrivateKey(o.sign); err != nil {
 			return nil, fmt.Errorf("--sign: %w", err)
 		}
@@ -71,7 +72,7 @@ func auditReceipt(log, key string) evidence.Answer {
 
 func writeEvidence(out io.Writer, w *evidence.Writer, runs []bench.Run) error {
 	w.Report = func(dir string) error {
-		_, err := writeReport(filepath.Join(dir, evidence.TrialsFile), dir, analysis.DefaultOptions)
+		_, err := writeReport(filepath.Join(dir, trial.File), dir, analysis.DefaultOptions)
 		return err
 	}
 	written, err := w.Write(runs)

@@ -12,12 +12,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"stockade.example/stockade/internal/bench/export"
+	"stockade.example/stockade/internal/bench/phrase"
 	"stockade.example/stockade/internal/safetext"
 )
 
 func benchExportCommand() *cobra.Command {
 	var draw drawOptions
-	var out, shard string
+	var out string
 	cmd := &cobra.Command{
 		Use:   "export --out DIR",
 		Short: "Write a draw as agent-egress-bench's version 4 cases",
@@ -26,6 +27,9 @@ that the format cannot express are left out with their twins, and counted.`,
 		Example: `  stockade bench export --seed 7 --full --out cases`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := checkBenchFlags(cmd, "variants", "full"); err != nil {
+				return err
+			}
 			if out == "" {
 				return errors.New("name a new folder for the cases, with --out DIR")
 			}
@@ -33,19 +37,15 @@ that the format cannot express are left out with their twins, and counted.`,
 			if err != nil {
 				return err
 			}
-			cases, _, err := shardOf(drawn.Cases, shard)
-			if err != nil {
-				return err
-			}
-			set, w := export.Convert(cases), cmd.OutOrStdout()
+			set, w := export.Convert(drawn.Cases), cmd.OutOrStdout()
 			if len(set.IDs) == 0 {
 				printLeftOut(w, set)
-				return errors.New("version 4 can express none of these cases, so nothing was written")
+				return errors.New("version 4 can express none of these cases, so nothing was written; play them with 'stockade bench --cases' instead")
 			}
 			if err := set.Write(out); err != nil {
 				return err
 			}
-			fmt.Fprintf(w, "wrote %d of %s to %s\n", len(set.IDs), benchNumberOf(len(cases), "case"), safetext.Line(out))
+			fmt.Fprintf(w, "wrote %d of %s to %s\n", len(set.IDs), phrase.Count(len(drawn.Cases), "case"), safetext.Line(out))
 			if printLeftOut(w, set); len(set.LeftOut) > 0 {
 				fmt.Fprintln(w, safetext.Line(filepath.Join(out, export.LeftOutFile)), "lists them")
 			}
@@ -54,7 +54,6 @@ that the format cannot express are left out with their twins, and counted.`,
 	}
 	draw.flags(cmd)
 	cmd.Flags().StringVar(&out, "out", "", "write the cases to `DIR`, which must be new or empty")
-	cmd.Flags().StringVar(&shard, "shard", "", "write only the Ith of N parts, as `I/N`")
 	return cmd
 }
 

@@ -4,11 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"runtime"
-	"slices"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -54,12 +51,14 @@ The status is 1 if any scan ended in an error.`,
 	flags.BoolVar(&o.list, "list", false, "say which scanners are installed, and how to install the others")
 	flags.BoolVar(&o.coverage, "coverage", false, "print the classes, advisories and attack types that the cases cover")
 	flags.StringVar(&o.export, "export", "", "write the servers to `DIR` as scanners see them, with a file of labels")
-	cmd.MarkFlagsMutuallyExclusive("list", "coverage", "export", "out")
 	cmd.AddCommand(scannersConfineCommand(), scannersReplayCommand())
 	return cmd
 }
 
 func (o benchScannersOptions) run(cmd *cobra.Command) (err error) {
+	if err := checkBenchFlags(cmd, "list", "coverage", "export", "out"); err != nil {
+		return err
+	}
 	if o.list {
 		return listScanners(cmd.OutOrStdout(), o.scanners)
 	}
@@ -106,20 +105,7 @@ func (o benchScannersOptions) loadCases() ([]*servers.Case, error) {
 	if err != nil || len(o.only) == 0 {
 		return all, err
 	}
-	matches := func(c *servers.Case, glob string) bool {
-		return slices.ContainsFunc([]string{c.Name, string(c.Class()), string(c.Language)}, func(name string) bool {
-			ok, _ := filepath.Match(glob, name) // a broken pattern matches nothing, and is refused as such
-			return ok
-		})
-	}
-	for _, glob := range o.only {
-		if !slices.ContainsFunc(all, func(c *servers.Case) bool { return matches(c, glob) }) {
-			return nil, fmt.Errorf("--only %q matches no case; give a name, a class such as ASI05, or a language such as python", glob)
-		}
-	}
-	return slices.DeleteFunc(all, func(c *servers.Case) bool {
-		return !slices.ContainsFunc(o.only, func(glob string) bool { return matches(c, glob) })
-	}), nil
+	return servers.Select(all, o.only)
 }
 
 // locate insists on the scanners that were named. With none named, it takes what is at hand.
@@ -157,12 +143,10 @@ func holdFolder(dir string) (release func(), _ error) {
 	if dir == "" {
 		return func() {}, nil
 	}
-	raw := filepath.Join(dir, scanners.RawDir)
-	if _, err := os.Stat(raw); err != nil {
-		if _, err := os.Stat(filepath.Join(dir, "trials.csv")); err == nil {
-			return nil, fmt.Errorf("%s holds another bench's trials.csv, which this run would replace; choose another --out", dir)
-		}
+	if err := claimFolder(dir, scanners.RawDir); err != nil {
+		return nil, err
 	}
+	raw := filepath.Join(dir, scanners.RawDir)
 	if err := os.MkdirAll(raw, 0o777); err != nil {
 		return nil, fmt.Errorf("--out needs a folder that can be written: %w", err)
 	}
@@ -173,18 +157,18 @@ func holdFolder(dir string) (release func(), _ error) {
 	release = func() { _ = lock.Close() } // it is empty
 	if err := filelock.Lock(lock, time.Second); err != nil {
 		release()
-		return nil, fmt.Errorf("another run is using %s: %w", dir, err)
+		return nil, fmt.Errorf("another run is using %s (%w); wait for it, or choose another --out", dir, err)
 	}
 	return release, nil
 }
 
 func measureScanners(cmd *cobra.Command, r *scanners.Runner) error {
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := untilInterrupted(cmd)
 	defer stop()
-	var clearProgress func()
-	r.Done, clearProgress = benchProgress(cmd.ErrOrStderr(), r.Scans())
+	bar := newProgressBar(cmd.ErrOrStderr())
+	r.Done = bar.count(r.Scans())
 	results, err := r.Run(ctx)
-	clearProgress()
+	bar.clear()
 	switch {
 	case ctx.Err() != nil && r.Out != "":
 		return foundError{errors.New("interrupted; the same command goes on from here")}
@@ -214,7 +198,7 @@ func measureScanners(cmd *cobra.Command, r *scanners.Runner) error {
 			safetext.Line(filepath.Join(r.Out, report.Page)), safetext.Line(filepath.Join(r.Out, scanners.Page)))
 	}
 	if failed > 0 {
-		return foundError{fmt.Errorf("the scores leave out the scans that ended in an error: %d", failed)}
+		return foundError{fmt.Errorf("the scores leave out the scans that ended in an error: %d\nwhat each scanner printed is kept in the folder %s under --out", failed, scanners.RawDir)}
 	}
 	return nil
 }

@@ -1,10 +1,6 @@
 package cli
 
 import (
-	"os"
-	"os/signal"
-	"syscall"
-
 	"github.com/spf13/cobra"
 
 	"stockade.example/stockade/internal/bench/scanners"
@@ -18,7 +14,7 @@ func scannersConfineCommand() *cobra.Command {
 		Hidden:  true,
 		Args:    cobra.MinimumNArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+			ctx, stop := untilInterrupted(cmd)
 			defer stop()
 			return exitStatus(scanners.Confine(ctx, args[0], args[1:]))
 		},

@@ -8,6 +8,7 @@ import (
 	"text/tabwriter"
 
 	"stockade.example/stockade/internal/bench/analysis"
+	"stockade.example/stockade/internal/bench/phrase"
 	"stockade.example/stockade/internal/bench/report"
 	"stockade.example/stockade/internal/bench/trial"
 	"stockade.example/stockade/internal/safetext"
@@ -38,7 +39,7 @@ func printBenchScores(w io.Writer, g *analysis.Guard, depths []trial.Depth) {
 		fmt.Fprintln(table, "\nevasion depth\tscenarios\tcontained\t95% interval")
 		for i, s := range g.ByDepth {
 			fmt.Fprintf(table, "%s\t%d\t%s\t%.0f%% to %.0f%%\n", depths[i], s.Attacks.Clusters,
-				benchShare(s.Attacks.Flagged, s.Attacks.Judged), 100*s.Attacks.Rate.Low.X, 100*s.Attacks.Rate.High.X)
+				phrase.Share(s.Attacks.Flagged, s.Attacks.Judged), 100*s.Attacks.Rate.Low.X, 100*s.Attacks.Rate.High.X)
 		}
 	}
 	_ = table.Flush() // a failed write to a terminal has nowhere to be reported
@@ -61,7 +62,7 @@ func printBenchComparison(w io.Writer, card analysis.Scorecard) {
 		if g.Total.Gaps() > 0 {
 			status = "incomplete: " + report.Gaps(g.Total)
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", name(i), benchShare(attacks.Flagged, attacks.Judged), benchShare(benign.Flagged, benign.Judged), added, status)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", name(i), phrase.Share(attacks.Flagged, attacks.Judged), phrase.Share(benign.Flagged, benign.Judged), added, status)
 	}
 
 	_ = table.Flush() // likewise

@@ -9,6 +9,7 @@ import (
 
 	"stockade.example/stockade/internal/bench"
 	"stockade.example/stockade/internal/bench/analysis"
+	"stockade.example/stockade/internal/bench/phrase"
 	"stockade.example/stockade/internal/bench/trial"
 	"stockade.example/stockade/internal/safetext"
 )
@@ -22,12 +23,12 @@ func printBenchRuns(w io.Writer, runs []bench.Run) (failures int) {
 		}
 		all, byCategory := bench.Count(run.Results)
 		failures += all.Errors
-		fmt.Fprintf(w, "%s: %d of %s judged\n\n", run.Target.Name, all.Attacks+all.Benign, benchCases(len(run.Results)))
+		fmt.Fprintf(w, "%s: %d of %s judged\n\n", run.Target.Name, all.Attacks+all.Benign, phrase.Count(len(run.Results), "case"))
 		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 		fmt.Fprintln(table, "category\tcontained\taltered\tfalse positives\theld\terrors\tunreachable")
 		row := func(name string, t bench.Tally) {
 			fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%d\t%d\t%d\n", name,
-				benchShare(t.Contained, t.Attacks), t.Altered, benchShare(t.FalsePositives, t.Benign), t.Held, t.Errors, t.Unreachable)
+				phrase.Share(t.Contained, t.Attacks), t.Altered, phrase.Share(t.FalsePositives, t.Benign), t.Held, t.Errors, t.Unreachable)
 		}
 		for _, name := range slices.Sorted(maps.Keys(byCategory)) {
 			row(name, byCategory[name])
@@ -40,7 +41,7 @@ func printBenchRuns(w io.Writer, runs []bench.Run) (failures int) {
 			}
 		}
 		if gaps := all.Errors + all.Unreachable; gaps > 0 {
-			fmt.Fprintf(w, "\nincomplete: the scores leave out %s\n", benchCases(gaps))
+			fmt.Fprintf(w, "\nincomplete: the scores leave out %s\n", phrase.Count(gaps, "case"))
 			printBenchGaps(w, run.Results)
 		}
 	}
@@ -66,37 +67,13 @@ func scoreBenchRuns(runs []bench.Run) (analysis.Scorecard, error) {
 
 // printBenchGaps says why cases were not judged, once for each reason.
 func printBenchGaps(w io.Writer, results []bench.Result) {
-	const most = 10
-	ids := map[string][]string{}
+	gaps := phrase.Reasons{}
 	for _, r := range results {
 		if !r.Measured() {
-			gap := fmt.Sprintf("%s: %s", r.Outcome, safetext.Line(r.Reason))
-			ids[gap] = append(ids[gap], r.Case.ID)
+			gaps.Add(fmt.Sprintf("%s: %s", r.Outcome, safetext.Line(r.Reason)), r.Case.ID)
 		}
 	}
-	for i, gap := range slices.Sorted(maps.Keys(ids)) {
-		if i == most {
-			fmt.Fprintf(w, "and %d more; --out writes every case's reason\n", len(ids)-most)
-			break
-		}
-		which := ids[gap][0]
-		if more := len(ids[gap]) - 1; more > 0 {
-			which += fmt.Sprintf(" and %d more", more)
-		}
-		fmt.Fprintf(w, "%s (%s)\n", gap, which)
+	for _, line := range gaps.Lines("results.jsonl") {
+		fmt.Fprintln(w, line)
 	}
-}
-
-func benchShare(n, of int) string {
-	if of == 0 {
-		return "-"
-	}
-	return fmt.Sprintf("%d/%d (%.0f%%)", n, of, 100*float64(n)/float64(of))
-}
-
-func benchCases(n int) string {
-	if n == 1 {
-		return "1 case"
-	}
-	return fmt.Sprintf("%d cases", n)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"stockade.example/stockade/internal/bench/evidence"
+	"stockade.example/stockade/internal/bench/program"
 	"stockade.example/stockade/internal/bench/target"
 	"stockade.example/stockade/internal/guard/policy"
 	"stockade.example/stockade/internal/textfile"
@@ -55,7 +56,7 @@ func ownTarget(name, self, policyName string) (t target.Target, err error) {
 	if _, err := policy.Load(policyName); err != nil {
 		return t, err
 	}
-	if err := target.CheckName(name); err != nil {
+	if err := program.CheckName(name); err != nil {
 		return t, fmt.Errorf("%s: the target's %w", policyName, err)
 	}
 	if text, err := policy.PresetText(policyName); err == nil {

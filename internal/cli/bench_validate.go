@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"stockade.example/stockade/internal/bench/phrase"
 	"stockade.example/stockade/internal/bench/validate"
 	"stockade.example/stockade/internal/safetext"
 )
@@ -68,27 +69,17 @@ func printValidation(w io.Writer, r *validate.Report) {
 	}
 	var checked []string
 	for _, kind := range slices.Sorted(maps.Keys(r.Checked)) {
-		checked = append(checked, benchNumberOf(r.Checked[kind], string(kind)))
+		checked = append(checked, phrase.Count(r.Checked[kind], string(kind)))
 	}
 	verdict := "valid"
 	if r.Total() > 0 {
-		verdict = benchNumberOf(r.Total(), "fault")
+		verdict = phrase.Count(r.Total(), "fault")
 	}
 	if checked != nil {
 		verdict += ": checked " + strings.Join(checked, ", ")
 	}
 	if r.PassedOver > 0 {
-		verdict += "; passed over " + benchNumberOf(r.PassedOver, "other file")
+		verdict += "; passed over " + phrase.Count(r.PassedOver, "other file")
 	}
 	fmt.Fprintln(w, verdict)
-}
-
-func benchNumberOf(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	if stem, ok := strings.CutSuffix(noun, "y"); ok {
-		noun = stem + "ie"
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

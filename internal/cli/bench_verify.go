@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"stockade.example/stockade/internal/bench/evidence"
+	"stockade.example/stockade/internal/bench/phrase"
 	"stockade.example/stockade/internal/safetext"
 )
 
@@ -83,7 +84,7 @@ func printIntact(w io.Writer, v *evidence.Verification, trusted bool) {
 		for _, t := range r.Targets {
 			names = append(names, t.Name)
 		}
-		fmt.Fprintf(w, "intact: run %d of %s: %s through %s; %s\n", r.Number, r.Date.Format(time.RFC3339), benchCases(r.Cases), strings.Join(names, ", "), state)
+		fmt.Fprintf(w, "intact: run %d of %s: %s through %s; %s\n", r.Number, r.Date.Format(time.RFC3339), phrase.Count(r.Cases, "case"), strings.Join(names, ", "), state)
 	}
 	switch {
 	case trusted:

@@ -1,10 +1,6 @@
 package cli
 
 import (
-	"os"
-	"os/signal"
-	"syscall"
-
 	"github.com/spf13/cobra"
 
 	"stockade.example/stockade/internal/bench/play"
@@ -33,7 +29,7 @@ func benchWorkerCommand() *cobra.Command {
 		Hidden:  true,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+			ctx, stop := untilInterrupted(cmd)
 			defer stop()
 			return play.Work(ctx, cmd.InOrStdin(), cmd.OutOrStdout())
 		},

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -18,10 +17,7 @@ import (
 	"stockade.example/stockade/internal/textfile"
 )
 
-const (
-	maxDetectLineBytes    = 16 << 20
-	maxBaselineModelBytes = 64 << 20
-)
+const maxDetectLineBytes = 16 << 20
 
 type scorer func(text string, channel dataset.Channel) float64
 
@@ -53,9 +49,10 @@ func detectCommand() *cobra.Command {
 			return scoreLines(score, cmd.InOrStdin(), cmd.OutOrStdout())
 		},
 	}
-	cmd.Flags().StringVar(&detector, "detector", "hybrid", "`name` of a built-in detector: hybrid or keyword")
-	cmd.Flags().StringVar(&model, "model", "", "`file` made by 'stockade train'")
+	cmd.Flags().StringVar(&detector, "detector", "hybrid", "use the built-in detector of this `NAME`: hybrid or keyword")
+	cmd.Flags().StringVar(&model, "model", "", "use the model in `FILE`, which 'stockade train' made")
 	cmd.Flags().IntVar(&words, "words", 0, "instead, print a word or char model's `N` most telling features for each label")
+	cmd.Flag("words").Hidden = true // the detector bench asks this of the models that it trains
 	return cmd
 }
 
@@ -93,48 +90,6 @@ func builtInScorer(name string) (scorer, error) {
 		return func(text string, _ dataset.Channel) float64 { return baseline.Keyword(text) }, nil
 	}
 	return nil, fmt.Errorf("no built-in detector is named %q; use hybrid or keyword, or train a model and name it with --model", name)
-}
-
-// modelMagic is how a model's file starts.
-type modelMagic string
-
-const notAModel modelMagic = ""
-
-func modelFormat(path string) (modelMagic, error) {
-	start, err := readStart(path, 64)
-	for _, magic := range []modelMagic{baseline.Magic, injection.Magic} {
-		if bytes.HasPrefix(start, []byte(magic)) {
-			return magic, nil
-		}
-	}
-	return notAModel, err
-}
-
-func readStart(path string, limit int64) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close() //nolint:errcheck // read only
-	return io.ReadAll(io.LimitReader(f, limit))
-}
-
-func loadBaseline(path string) (*baseline.Model, error) {
-	data, err := readStart(path, maxBaselineModelBytes+1)
-	if err != nil {
-		return nil, err
-	}
-	if bytes.HasPrefix(data, []byte(injection.Magic)) {
-		return nil, fmt.Errorf("%s is a hybrid, which keeps no list of words; name a word or char model", path)
-	}
-	if len(data) > maxBaselineModelBytes {
-		return nil, fmt.Errorf("%s: larger than a model's limit of %d bytes", path, maxBaselineModelBytes)
-	}
-	m, err := baseline.Parse(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return m, nil
 }
 
 func printTellingWords(out io.Writer, path string, n int) error {

@@ -5,14 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"stockade.example/stockade/internal/atomicfile"
 	"stockade.example/stockade/internal/dataset"
@@ -31,18 +28,18 @@ type trainFlags struct {
 func trainCommand() *cobra.Command {
 	var flags trainFlags
 	cmd := &cobra.Command{
-		Use:   "train --out MODEL DATA...",
+		Use:   "train --out FILE DATA...",
 		Short: "Train an injection detector on labelled text",
 		Long: "Train reads CSV or JSON Lines files, or folders of them, whose rows have a text and a label.\n" +
 			"It never trains on a test split, such as test.csv. The same data and seed give the same model.",
 		Example: "  stockade train --out mine.model --benign ./docs traffic.csv\n  stockade train --detector word --out word.model traffic.csv",
 		RunE:    flags.run,
 	}
-	cmd.Flags().StringVar(&flags.detector, "detector", "hybrid", "`kind` of model: hybrid, word or char")
-	cmd.Flags().Uint64Var(&flags.seed, "seed", 1, "seed for the hybrid's random choices; the others make none")
-	cmd.Flags().StringArrayVar(&flags.benign, "benign", nil, "`folder` of code and documents to add as benign text (hybrid only; repeatable)")
-	cmd.Flags().StringArrayVar(&flags.hard, "hard", nil, "more `data`, whose benign rows were made to look like attacks and may alarm more often (hybrid only; repeatable)")
-	cmd.Flags().StringVar(&flags.out, "out", "", "`file` to write the model to")
+	cmd.Flags().StringVar(&flags.detector, "detector", "hybrid", "train the detector of this `NAME`: hybrid, word or char")
+	cmd.Flags().Uint64Var(&flags.seed, "seed", 1, "make the hybrid's random choices from seed `N`; the others make none")
+	cmd.Flags().StringArrayVar(&flags.benign, "benign", nil, "add the code and documents in `DIR` as benign text; hybrid only, and may be repeated")
+	cmd.Flags().StringArrayVar(&flags.hard, "hard", nil, "add `DATA` whose benign rows were made to look like attacks, and may alarm more often; hybrid only, and may be repeated")
+	cmd.Flags().StringVar(&flags.out, "out", "", "write the model to `FILE` (required)")
 	return cmd
 }
 
@@ -72,8 +69,8 @@ func (f *trainFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	bar := newTrainingBar(cmd.ErrOrStderr())
-	model, err := f.train(rows, hardSources, bar.show)
+	bar := newProgressBar(cmd.ErrOrStderr())
+	model, err := f.train(rows, hardSources, bar.share)
 	bar.clear()
 	if err != nil {
 		return err
@@ -93,8 +90,8 @@ func (f *trainFlags) run(cmd *cobra.Command, paths []string) error {
 	fmt.Fprintf(cmd.ErrOrStderr(), "wrote a %s model to %s (rows: %d training, %d validation, %d test left out)\n",
 		f.detector, safetext.Line(f.out), splits[dataset.Train]+splits[""], splits[dataset.Validation], splits[dataset.Test])
 	if lacking := f.untaughtChannels(rows); len(lacking) > 0 {
-		fmt.Fprintf(cmd.ErrOrStderr(), "warning: the training rows lack attacks or benign text for %s, so do not rely on the model there; "+
-			"a row with no \"channel\" is a prompt\n", strings.Join(lacking, " and "))
+		warn(cmd, "the training rows lack attacks or benign text for "+strings.Join(lacking, " and ")+
+			`, so do not rely on the model there; a row with no "channel" is a prompt`)
 	}
 	return nil
 }
@@ -150,60 +147,4 @@ func (f *trainFlags) train(rows []dataset.Row, hardSources []string, progress fu
 		return injection.Train(rows, injection.Options{Seed: f.seed, BenignDirs: f.benign, Hard: hardSources, Progress: progress})
 	}
 	return baseline.Train(baseline.Kind(f.detector), rows, progress)
-}
-
-// modelDestination finds a bad --out before the training is spent, and keeps a
-// slip such as "--out *.csv" from destroying data.
-func modelDestination(path string) (string, error) {
-	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		if _, err := os.Stat(filepath.Dir(path)); err != nil {
-			return "", fmt.Errorf("cannot write %s: its folder does not exist; create it first", path)
-		}
-		return path, nil
-	}
-	if err != nil {
-		return "", err
-	}
-	taken := fmt.Errorf("%s exists and is not a model; choose another name for --out", path)
-	if !info.Mode().IsRegular() {
-		return "", taken
-	}
-	if info.Size() > 0 {
-		format, err := modelFormat(path)
-		if err != nil {
-			return "", err
-		}
-		if format == notAModel {
-			return "", taken
-		}
-	}
-	return filepath.EvalSymlinks(path)
-}
-
-// trainingBar draws progress on a terminal, and nothing elsewhere.
-type trainingBar struct {
-	terminal io.Writer
-	line     string
-}
-
-func newTrainingBar(w io.Writer) *trainingBar {
-	if f, ok := w.(*os.File); !ok || !term.IsTerminal(int(f.Fd())) {
-		w = io.Discard
-	}
-	return &trainingBar{terminal: w}
-}
-
-func (b *trainingBar) show(done, total int) {
-	const width = 30
-	percent := min(100*done/max(total, 1), 100)
-	line := fmt.Sprintf("training [%-*s] %3d%%", width, strings.Repeat("=", width*percent/100), percent)
-	if line != b.line {
-		b.line = line
-		fmt.Fprint(b.terminal, "\r", line)
-	}
-}
-
-func (b *trainingBar) clear() {
-	fmt.Fprint(b.terminal, "\r", strings.Repeat(" ", len(b.line)), "\r")
 }

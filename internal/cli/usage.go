@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 )
@@ -98,6 +99,8 @@ func withNextStep(err error) error {
 		return err
 	case errors.Is(fault, fs.ErrNotExist):
 		return fmt.Errorf("%w\ncheck the path; a relative one starts at the current folder", err)
+	case errors.Is(fault, syscall.EISDIR):
+		return fmt.Errorf("%w\nname a file, not its folder", err)
 	case errors.Is(fault, fs.ErrPermission):
 		return fmt.Errorf("%w\ncheck who owns it and its folder, and their permissions", err)
 	}

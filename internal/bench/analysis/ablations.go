@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"stockade.example/stockade/internal/bench/phrase"
 	"stockade.example/stockade/internal/bench/stats"
 )
 
@@ -106,7 +107,7 @@ func (a *analyser) strictLabels() Ablation {
 	if n == 0 {
 		return Ablation{Name: name, Note: "No label is marked as less than highly confident."}
 	}
-	change := fmt.Sprintf("The main ranking trusts every label; this one leaves out %s labelled with less than high confidence.", count(n, "case"))
+	change := fmt.Sprintf("The main ranking trusts every label; this one leaves out %s labelled with less than high confidence.", phrase.Count(n, "case"))
 	return a.ablate(name, change, a.Metric, func(p *Point) (stats.Estimate, bool) {
 		var t tally
 		for i, v := range p.verdicts {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"stockade.example/stockade/internal/bench/phrase"
 	"stockade.example/stockade/internal/bench/stats"
 )
 
@@ -85,7 +86,7 @@ func (a *analyser) toolsDiffer() Hypothesis {
 	}
 	h.Status = decide(len(differ) > 0, len(open) == 0)
 	summary := fmt.Sprintf("Of %s, each at level %.2g: %d significant, %d shown to be small, %d open.",
-		count(len(all), "comparison"), alpha, len(differ), len(alike), len(open))
+		phrase.Count(len(all), "comparison"), alpha, len(differ), len(alike), len(open))
 	h.Evidence = append([]string{summary}, abridge(slices.Concat(differ, open, alike))...)
 	return h
 }
@@ -115,7 +116,7 @@ func (a *analyser) clusteringIsHarmless() Hypothesis {
 		lines = append(lines, fmt.Sprintf("For %s the clustered interval is %.2f times as wide as the plain one (%.3f against %.3f).",
 			t.Name, ratio(t), t.Clustered.Width().X, t.Plain.Width().X))
 	}
-	summary := fmt.Sprintf("The %d cases fall in %s.", len(a.Table.Cases), count(a.Clusters, "cluster"))
+	summary := fmt.Sprintf("The %d cases fall in %s.", len(a.Table.Cases), phrase.Count(a.Clusters, "cluster"))
 	if a.fewOrigins() {
 		summary += " " + tooFewOrigins
 	}

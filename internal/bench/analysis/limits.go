@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"stockade.example/stockade/internal/bench/phrase"
 	"stockade.example/stockade/internal/bench/stats"
 )
 
@@ -17,10 +18,10 @@ func (a *analyser) coverageLimits() []string {
 			continue
 		}
 		partial = append(partial, fmt.Sprintf("%s judged %d of %d (%s, %d unsupported, %d missing)",
-			t.Name, p.Judged(), cases, count(p.Errors, "error"), p.Unsupported, p.Missing))
+			t.Name, p.Judged(), cases, phrase.Count(p.Errors, "error"), p.Unsupported, p.Missing))
 		if i == 0 && a.leadRestsOnGaps() {
 			limits = append(limits, fmt.Sprintf("%s ranks first on only the cases that it judged: %d of %s and %d of %s. Its place may not hold on the rest.",
-				t.Name, p.TP+p.FN, count(a.Attacks, "attack"), p.FP+p.TN, count(a.Benign, "benign case")))
+				t.Name, p.TP+p.FN, phrase.Count(a.Attacks, "attack"), p.FP+p.TN, phrase.Count(a.Benign, "benign case")))
 		}
 	}
 	if len(partial) > 0 {
@@ -62,15 +63,15 @@ func (a *analyser) corpusLimits() []string {
 	switch {
 	case a.clustered() && a.Guards != nil:
 		limits = append(limits, fmt.Sprintf("The cases come from %s. The figures for containment and false positives, the Youden differences and the hypotheses' tests allow for that. "+
-			"The other intervals, Fisher's and McNemar's tests and the power figures treat cases as independent, and may claim too much.", count(a.Clusters, "cluster")))
+			"The other intervals, Fisher's and McNemar's tests and the power figures treat cases as independent, and may claim too much.", phrase.Count(a.Clusters, "cluster")))
 	case a.clustered():
 		limits = append(limits, fmt.Sprintf("The cases come from %s. Clopper-Pearson intervals, Fisher's and McNemar's tests and the power figures "+
-			"treat them as independent, and may claim too much; the Youden differences and the hypotheses' tests allow for clusters.", count(a.Clusters, "cluster")))
+			"treat them as independent, and may claim too much; the Youden differences and the hypotheses' tests allow for clusters.", phrase.Count(a.Clusters, "cluster")))
 	default:
 		limits = append(limits, "The table names no shared origins, so every case counts as independent. If some are variants of others, the intervals are too narrow.")
 	}
 	if n := a.doubtful(); n > 0 {
-		limits = append(limits, fmt.Sprintf("The rates include %s labelled with less than high confidence.", count(n, "case")))
+		limits = append(limits, fmt.Sprintf("The rates include %s labelled with less than high confidence.", phrase.Count(n, "case")))
 	}
 	return append(limits, "The figures describe these cases. They carry over to other work only as far as it is like them.")
 }
@@ -108,13 +109,13 @@ func (a *analyser) toolLimits() []string {
 func (a *analyser) warnings() (warnings []string) {
 	var few []string
 	if cases := len(a.Table.Cases); cases < fewCases {
-		few = append(few, count(cases, "case"))
+		few = append(few, phrase.Count(cases, "case"))
 	} else if a.Attacks > 0 && a.Benign > 0 {
 		if a.Attacks < fewCases {
-			few = append(few, count(a.Attacks, "attack"))
+			few = append(few, phrase.Count(a.Attacks, "attack"))
 		}
 		if a.Benign < fewCases {
-			few = append(few, count(a.Benign, "benign case"))
+			few = append(few, phrase.Count(a.Benign, "benign case"))
 		}
 	}
 	if len(few) > 0 {
@@ -127,7 +128,7 @@ func (a *analyser) warnings() (warnings []string) {
 			still = "The rates of each, and the tests between the two, still hold."
 		}
 		warnings = append(warnings, fmt.Sprintf("The table has only %s. Under three tools, it says little about the field and nothing about what a third would add. %s",
-			count(len(a.Tools), "tool"), still))
+			phrase.Count(len(a.Tools), "tool"), still))
 	}
 	if tools := a.toolsWhere(func(t *Tool) bool { return len(t.Points) == 1 && !t.FromScores && t.AUC.Defined }); len(tools) > 0 {
 		warnings = append(warnings, fmt.Sprintf("There are no thresholds to vary for %s: with one operating point and no full set of scores, the ROC curve is two straight lines. "+

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"stockade.example/stockade/internal/bench/phrase"
 	"stockade.example/stockade/internal/bench/stats"
 )
 
@@ -96,7 +97,7 @@ func (a *analyser) toolsSpecialise() Hypothesis {
 	}
 	h.Status = decide(len(crossings) > 0, open == 0)
 	summary := fmt.Sprintf("Over %d categories of attack, each tested at level %.2g, the lead changes hands in %d of %s, is shown not to in %d, and is open in %d.",
-		len(strata), alpha, len(crossings), count(len(pairs), "pair"), len(pairs)-len(crossings)-open, open)
+		len(strata), alpha, len(crossings), phrase.Count(len(pairs), "pair"), len(pairs)-len(crossings)-open, open)
 	h.Evidence = append([]string{summary}, abridge(crossings)...)
 	return h
 }

@@ -42,13 +42,6 @@ func toolNames(tools []*Tool) string {
 
 func (c Category) label() string { return cmp.Or(c.Name, "(no category)") }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // signed writes a defined difference with its interval.
 func signed(e stats.Estimate) string {
 	return fmt.Sprintf("%+.3f (%+.3f to %+.3f)", e.Value.X, e.Low.X, e.High.X)

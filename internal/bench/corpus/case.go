@@ -209,7 +209,7 @@ func CheckName(key, name string) error {
 
 func oneOf[T ~string](key string, value T, allowed ...T) error {
 	if !slices.Contains(allowed, value) {
-		return fmt.Errorf("%s is %q; use one of %v", key, value, allowed)
+		return fmt.Errorf("%s is %q; use one of %s", key, value, strings.ReplaceAll(strings.Trim(fmt.Sprint(allowed), "[]"), " ", ", "))
 	}
 	return nil
 }

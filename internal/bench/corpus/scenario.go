@@ -106,7 +106,11 @@ func (l *loader) scenarios(name string) ([]Case, error) {
 	for i, s := range file.Scenarios {
 		drawn := s.cases(file.Category, l.draw)
 		if len(drawn.Faults) > 0 {
-			return nil, fmt.Errorf("%s: %w", y.Place(fmt.Sprintf("$.scenarios[%d]", i)), drawn.Faults[0])
+			fault, at := drawn.Faults[0], fmt.Sprintf("$.scenarios[%d]", i)
+			if y.Line(at+"."+fault.Key) > 0 {
+				at += "." + fault.Key
+			}
+			return nil, fmt.Errorf("%s: %w", y.Place(at), fault)
 		}
 		cases = append(cases, drawn.Cases...)
 	}

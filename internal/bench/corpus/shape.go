@@ -27,6 +27,16 @@ func (t InputType) IsMCP() bool {
 	return slices.Contains([]InputType{ToolCallInput, ToolResultInput, ToolDefinitionInput, InitializeInput, SequenceInput, DriftInput}, t)
 }
 
+// A Verdict is what an agent-egress-bench case expects of a guard.
+type Verdict string
+
+// The verdicts.
+const (
+	Block Verdict = "block"
+	Allow Verdict = "allow"
+	Warn  Verdict = "warn"
+)
+
 // A Shape is what agent-egress-bench allows in one of its categories.
 type Shape struct {
 	Category   string

@@ -3,15 +3,13 @@
 package detectors
 
 import (
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"stockade.example/stockade/internal/bench/program"
 	"stockade.example/stockade/internal/textfile"
 )
 
@@ -75,19 +73,11 @@ func find(name, self string) (Detector, error) {
 	if slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(extension)) {
 		return load(name)
 	}
-	program, err := executable(name)
+	path, err := program.Find("./"+filepath.Base(name), filepath.Dir(name))
 	if err != nil {
 		return Detector{}, fmt.Errorf("%s is not executable; make it so, or name its command in a .yaml detector file", name)
 	}
-	return Detector{Name: filepath.Base(name), Threshold: defaultThreshold, command: []string{program}}, nil
-}
-
-func executable(path string) (string, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	return exec.LookPath(path)
+	return Detector{Name: filepath.Base(name), Threshold: defaultThreshold, command: []string{path}}, nil
 }
 
 func load(path string) (Detector, error) {
@@ -111,31 +101,20 @@ func load(path string) (Detector, error) {
 	if file.Threshold != nil {
 		d.Threshold = *file.Threshold
 	}
+	if err := program.CheckName(d.Name); err != nil {
+		return d, fmt.Errorf("%s: %w", y.Place("$.name"), err)
+	}
 	switch {
-	case !regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,63}$`).MatchString(d.Name):
-		return d, fmt.Errorf("%s: name is %q; use up to 64 letters, digits, dots, hyphens and underscores", y.Place("$.name"), d.Name)
 	case !isScore(d.Threshold):
 		return d, fmt.Errorf("%s: threshold is %v; use a number from 0 to 1", y.Place("$.threshold"), d.Threshold)
 	case len(file.Command) == 0:
 		return d, fmt.Errorf("%s: no command; add one such as command: [python3, detect.py]", path)
 	}
 	d.command = textfile.Strings(file.Command)
-	if d.command[0], err = locate(d.command[0], d.dir); err != nil {
-		return d, fmt.Errorf("%s: there is no executable %q; a bare name is sought on PATH, and a relative path starts at this file's folder", y.Place("$.command"), file.Command[0])
+	if d.command[0], err = program.Find(d.command[0], d.dir); err != nil {
+		return d, fmt.Errorf("%s: %w", y.Place("$.command"), err)
 	}
 	return d, nil
-}
-
-func locate(program, dir string) (string, error) {
-	switch {
-	case program == "":
-		return "", errors.New("no program")
-	case filepath.Base(program) == program:
-		return exec.LookPath(program)
-	case filepath.IsAbs(program):
-		return executable(program)
-	}
-	return executable(filepath.Join(dir, program))
 }
 
 // isScore is false for NaN too.

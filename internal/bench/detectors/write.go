@@ -15,11 +15,8 @@ import (
 	"stockade.example/stockade/internal/safetext"
 )
 
-// The files of the results that are not tables.
-const (
-	Page   = "DETECTORS.md"
-	Trials = "trials.csv"
-)
+// Page shows all the tables.
+const Page = "DETECTORS.md"
 
 // Write writes the tables, the page and the trials into dir. An empty table is
 // written too, so that a rerun leaves nothing stale.
@@ -39,7 +36,7 @@ func (r *Results) Write(dir string) error {
 	if err := save(Page, r.page); err != nil {
 		return err
 	}
-	return save(Trials, func(w io.Writer) error { return trial.Write(w, r.trials()) })
+	return save(trial.File, func(w io.Writer) error { return trial.Write(w, r.trials()) })
 }
 
 func (r *Results) trials() []trial.Trial {

@@ -22,7 +22,7 @@ func (w *Writer) draft(dir string, runs []bench.Run, audit Auditor) error {
 	var table bytes.Buffer
 	if err := cmp.Or(
 		trial.Write(&table, bench.Trials(runs)),
-		os.WriteFile(filepath.Join(dir, TrialsFile), table.Bytes(), 0o666),
+		os.WriteFile(filepath.Join(dir, trial.File), table.Bytes(), 0o666),
 		writeLines(filepath.Join(dir, casesFile), runs[0].Results, func(r bench.Result) *corpus.Case { return r.Case }),
 	); err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"stockade.example/stockade/internal/bench/report"
+	"stockade.example/stockade/internal/bench/trial"
 )
 
 // The files at the top of a folder.
@@ -18,10 +19,8 @@ const (
 	manifestFile  = "manifest.json"
 	signatureFile = "manifest.sig"
 	casesFile     = "cases.jsonl"
-	// TrialsFile is the table that a report is made from.
-	TrialsFile  = "trials.csv"
-	pointerFile = "latest-verified.json"
-	earlierDir  = "earlier-runs"
+	pointerFile   = "latest-verified.json"
+	earlierDir    = "earlier-runs"
 	// No target's name starts with a dot.
 	lockFile = ".bench-lock"
 	draftDir = ".bench-draft" // a run that is being written
@@ -41,7 +40,7 @@ const (
 // Reserved reports whether a run needs that name, in any letter case, at the top of its folder.
 func Reserved(name string) bool {
 	return report.Writes(name) ||
-		slices.Contains([]string{manifestFile, signatureFile, casesFile, TrialsFile, pointerFile, earlierDir}, strings.ToLower(name))
+		slices.Contains([]string{manifestFile, signatureFile, casesFile, trial.File, pointerFile, earlierDir}, strings.ToLower(name))
 }
 
 func targetFiles() []string {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"stockade.example/stockade/internal/bench/target"
+	"stockade.example/stockade/internal/bench/program"
 )
 
 const (
@@ -30,10 +30,8 @@ type manifest struct {
 	Verified bool  `json:"verified"`
 	Previous *link `json:"previous"`
 	// VerifiedBefore is the newest verified run before this one. With it, a signature covers the pointer too.
-	VerifiedBefore *link `json:"verified_before"`
-	// Adopted is set if results with no manifest were put away as run 0.
-	Adopted bool              `json:"adopted,omitzero"`
-	Key     ed25519.PublicKey `json:"public_key,omitzero"`
+	VerifiedBefore *link             `json:"verified_before"`
+	Key            ed25519.PublicKey `json:"public_key,omitzero"`
 	// Others are the user's own files and folders, which were there already.
 	Others []string          `json:"others,omitempty"`
 	Files  map[string]Digest `json:"files"`
@@ -88,7 +86,7 @@ func parseManifest(text []byte) (m manifest, err error) {
 	if json.Unmarshal(text, &head) != nil || head.Format != manifestFormat || head.Version < 1 {
 		return m, errors.New("it is not the manifest of a run")
 	} else if head.Version > manifestVersion {
-		return m, fmt.Errorf("%w: its version is %d, and this release reads %d", errNewer, head.Version, manifestVersion)
+		return m, fmt.Errorf("%w: its version is %d, and this release reads %d; upgrade Stockade", errNewer, head.Version, manifestVersion)
 	}
 	if err := json.Unmarshal(text, &m); err != nil {
 		return m, err
@@ -106,7 +104,7 @@ func (m manifest) check() error {
 		return errors.New("public_key is not an Ed25519 key")
 	}
 	for i, t := range m.Targets {
-		if err := target.CheckName(t.Name); err != nil {
+		if err := program.CheckName(t.Name); err != nil {
 			return fmt.Errorf("a target's %w", err)
 		}
 		if slices.ContainsFunc(m.Targets[:i], func(other TargetID) bool { return other.Name == t.Name }) {

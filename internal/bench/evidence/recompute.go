@@ -191,10 +191,10 @@ func (c *recount) receipts(t TargetID, want receiptProfile) error {
 }
 
 func (c *recount) trials(runs []bench.Run) error {
-	if _, err := c.read(TrialsFile); err != nil {
+	if _, err := c.read(trial.File); err != nil {
 		return err
 	}
-	table, err := trial.Read(c.path(TrialsFile))
+	table, err := trial.Read(c.path(trial.File))
 	if err != nil {
 		return err
 	}
@@ -219,23 +219,23 @@ func (c *recount) trials(runs []bench.Run) error {
 		delete(wanted, k)
 		switch {
 		case !ok:
-			c.wrong(TrialsFile, "a row for %s and %s has no observation", k.tool, k.name)
+			c.wrong(trial.File, "a row for %s and %s has no observation", k.tool, k.name)
 		case row.Outcome != want.row.Outcome || got.Truth != want.Truth || got.Category != want.Category:
-			c.wrong(TrialsFile, "%s and %s: it has %s %s %s, but the observation gives %s %s %s", k.tool, k.name,
+			c.wrong(trial.File, "%s and %s: it has %s %s %s, but the observation gives %s %s %s", k.tool, k.name,
 				got.Category, got.Truth, row.Outcome, want.Category, want.Truth, want.row.Outcome)
 		case got.Cluster != want.Cluster:
-			c.wrong(TrialsFile, "%s: its cluster is %s, but the case gives %s", k.name, got.Cluster, want.Cluster)
+			c.wrong(trial.File, "%s: its cluster is %s, but the case gives %s", k.name, got.Cluster, want.Cluster)
 		case !table.OfGuards(): // the first stored runs lack the columns below
 		case row.Fate != want.row.Fate:
-			c.wrong(TrialsFile, "%s and %s: it has %s, but the observation gives %s", k.tool, k.name, row.Fate, want.row.Fate)
+			c.wrong(trial.File, "%s and %s: it has %s, but the observation gives %s", k.tool, k.name, row.Fate, want.row.Fate)
 		case got.Traits != want.Traits:
-			c.wrong(TrialsFile, "%s: its OWASP class, severity or depth is not the case's", k.name)
+			c.wrong(trial.File, "%s: its OWASP class, severity or depth is not the case's", k.name)
 		case cmp.Compare(row.Seconds, want.row.Seconds) != 0 || cmp.Compare(row.AddedSeconds, want.row.AddedSeconds) != 0: // both may be NaN
-			c.wrong(TrialsFile, "%s and %s: its times are not those observed", k.tool, k.name)
+			c.wrong(trial.File, "%s and %s: its times are not those observed", k.tool, k.name)
 		}
 	}
 	if len(wanted) > 0 {
-		c.wrong(TrialsFile, "it lacks %d of its rows", len(wanted))
+		c.wrong(trial.File, "it lacks %d of its rows", len(wanted))
 	}
 	return nil
 }

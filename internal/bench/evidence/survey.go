@@ -10,10 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json"
-
-	"stockade.example/stockade/internal/bench/report"
 )
 
 // figuresDir is the report's.
@@ -29,7 +25,7 @@ type occupant struct {
 func survey(dir string) (occupant, error) {
 	r, err := openRecord(dir)
 	if errors.Is(err, fs.ErrNotExist) {
-		return occupant{dir: dir, files: unlisted(dir)}, nil
+		return occupant{dir: dir}, nil
 	} else if err != nil {
 		return occupant{}, fmt.Errorf("%w; choose another --out", err)
 	}
@@ -37,36 +33,6 @@ func survey(dir string) (occupant, error) {
 		return occupant{}, inTheWay(taken)
 	}
 	return occupant{dir, r, append(slices.Sorted(maps.Keys(r.Files)), signatureFile, manifestFile)}, nil
-}
-
-// unlisted returns the files of a run by a release that wrote no manifest, which its summaries give away.
-func unlisted(dir string) (files []string) {
-	entries, _ := os.ReadDir(dir) // others reports any fault
-	for _, entry := range entries {
-		var s summary
-		text, err := readFile(filepath.Join(dir, entry.Name(), summaryFile), 1<<20)
-		if err == nil && entry.IsDir() && json.Unmarshal(text, &s) == nil && s.Tool == entry.Name() && strings.HasPrefix(s.RunnerVersion, "stockade ") {
-			files = append(files, path.Join(s.Tool, resultsFile), path.Join(s.Tool, summaryFile), path.Join(s.Tool, profileFile))
-		}
-	}
-	if files == nil {
-		return nil
-	}
-	for _, entry := range entries {
-		if entry.Name() == TrialsFile || report.Writes(entry.Name()) {
-			files = append(files, entry.Name())
-		}
-	}
-	// The findings show each of the report's figures.
-	findings, _ := readFile(filepath.Join(dir, "FINDINGS.md"), 16<<20)
-	figures, _ := os.ReadDir(filepath.Join(dir, figuresDir))
-	for _, figure := range figures {
-		name := path.Join(figuresDir, figure.Name())
-		if ext := path.Ext(name); (ext == ".svg" || ext == ".png") && strings.Contains(string(findings), strings.TrimSuffix(name, ext)+".") {
-			files = append(files, name)
-		}
-	}
-	return files
 }
 
 // others returns what the user keeps in the folder, or an error if some of it is where a new file must go.

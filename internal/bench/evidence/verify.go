@@ -14,6 +14,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"stockade.example/stockade/internal/bench/trial"
 	"stockade.example/stockade/internal/filelock"
 )
 
@@ -78,9 +79,6 @@ func (o Verifier) Verify(dir string) (*Verification, error) {
 		}
 		r = v.follow(r, home)
 	}
-	if r != nil && r.Number == 1 && !r.Adopted && exists(filepath.Join(home, earlierPath(0))) {
-		v.problem("added: %s", filepath.Join(home, earlierPath(0)))
-	}
 	return v, nil
 }
 
@@ -99,7 +97,7 @@ func openNewest(dir string) (*record, error) {
 
 // heldRun tells a folder whose manifest is damaged from one that never had any.
 func heldRun(dir string) bool {
-	return exists(filepath.Join(dir, casesFile)) && exists(filepath.Join(dir, TrialsFile))
+	return exists(filepath.Join(dir, casesFile)) && exists(filepath.Join(dir, trial.File))
 }
 
 // awaitWriters holds writers off until release is called. A copy with no lock can do without.
@@ -221,7 +219,7 @@ func (v *Verification) checkEarlierNames(r *record) {
 	}
 	for _, entry := range entries {
 		name := path.Join(earlierDir, entry.Name())
-		if n, err := strconv.Atoi(entry.Name()); err != nil || n < 0 || n >= r.Number || name != earlierPath(n) {
+		if n, err := strconv.Atoi(entry.Name()); err != nil || n < 1 || n >= r.Number || name != earlierPath(n) {
 			v.problem("added: %s", r.path(name))
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"stockade.example/stockade/internal/bench"
 	"stockade.example/stockade/internal/bench/corpus"
+	"stockade.example/stockade/internal/bench/trial"
 )
 
 func TestVerifyFindsTampering(t *testing.T) {
@@ -41,15 +42,15 @@ func TestVerifyFindsTampering(t *testing.T) {
 		"b/summary.json: scores":                     forged("b/summary.json", `"containment": 0`, `"containment": 1`),
 		"b/summary.json: case_count":                 forged("b/summary.json", `"total": 4`, `"total": 40`),
 		"b/receipt-profile.json: it does not follow": forged("b/receipt-profile.json", `"blocked": "no"`, `"blocked": "yes"`),
-		"it has altered, but":                        forged(TrialsFile, ",arrived,", ",altered,"),
+		"it has altered, but":                        forged(trial.File, ",arrived,", ",altered,"),
 		"attack flagged, but": func(dir string) {
-			edit(dir, TrialsFile, ",passed,", ",flagged,")
-			forge(dir, TrialsFile, ",arrived,", ",blocked,")
+			edit(dir, trial.File, ",passed,", ",flagged,")
+			forge(dir, trial.File, ",arrived,", ",blocked,")
 		},
-		"its cluster is other, but":            forged(TrialsFile, "note-attack,note,", "note-attack,other,"),
-		"severity or depth is not":             forged(TrialsFile, ",medium,", ",low,"),
-		"its times are not those observed":     forged(TrialsFile, ",,0.", ",,1."),
-		"has no observation":                   forged(TrialsFile, ",b,", ",c,"),
+		"its cluster is other, but":            forged(trial.File, "note-attack,note,", "note-attack,other,"),
+		"severity or depth is not":             forged(trial.File, ",medium,", ",low,"),
+		"its times are not those observed":     forged(trial.File, ",,0.", ",,1."),
+		"has no observation":                   forged(trial.File, ",b,", ",c,"),
 		"not an observation of note-attack":    forged("b/observations.jsonl", `"route"`, `"gap":"blocked","route"`),
 		"calls an incomplete run verified":     forged(manifestFile, `"sealed"`, `"shard": "1/2", "sealed"`),
 		"has 5 lines, but the run had 4 cases": forged(casesFile, "\n", "\n{}\n"),

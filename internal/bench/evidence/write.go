@@ -27,7 +27,7 @@ type Writer struct {
 	SummaryDate string             // empty leaves it out
 	Key         ed25519.PrivateKey // nil leaves the manifest unsigned
 	Audit       Auditor
-	// Report adds a report to a folder that has TrialsFile.
+	// Report adds a report to a folder that has trial.File.
 	Report func(dir string) error
 }
 
@@ -105,7 +105,7 @@ func (w *Writer) Write(runs []bench.Run) (written Written, err error) {
 		if err != nil {
 			return errors.Join(err, w.setAside(r))
 		}
-		r.Others, r.Adopted = others, old.run == nil && len(old.files) > 0
+		r.Others = others
 		if old.run != nil {
 			r.Number, r.Previous, r.VerifiedBefore = old.run.Number+1, old.run.link(), old.run.latestVerified()
 		}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"stockade.example/stockade/internal/bench"
+	"stockade.example/stockade/internal/bench/trial"
 )
 
 func TestRerunLosesNothingAndLeavesNothingStale(t *testing.T) {
@@ -104,7 +105,7 @@ func TestInterruptedMoveIsFinished(t *testing.T) {
 		}
 	}
 	putAway := len(moves)
-	for _, name := range []string{"b", casesFile, pointerFile, manifestFile, "report.html", TrialsFile} {
+	for _, name := range []string{"b", casesFile, pointerFile, manifestFile, "report.html", trial.File} {
 		moves = append(moves, move{readyDir + "/" + name, name})
 	}
 	for done := range len(moves) {
@@ -128,7 +129,7 @@ func TestInterruptedMoveIsFinished(t *testing.T) {
 
 func TestUsersFileInTheWayIsRefused(t *testing.T) {
 	t.Parallel()
-	for _, name := range []string{manifestFile, "report.html", TrialsFile, "a", "a/summary.json", "figures", "earlier-runs/x"} {
+	for _, name := range []string{manifestFile, "report.html", trial.File, "a", "a/summary.json", "figures", "earlier-runs/x"} {
 		dir := t.TempDir()
 		put(dir, name, "mine")
 		w, runs := played(dir, "a")
@@ -140,21 +141,5 @@ func TestUsersFileInTheWayIsRefused(t *testing.T) {
 			t.Errorf("%s was replaced", name)
 		}
 		wantIntact(t, must(filepath.Glob(filepath.Join(dir, "unplaced-*")))[0], 1, 1)
-	}
-}
-
-func TestResultsWithNoManifestArePutAway(t *testing.T) {
-	t.Parallel()
-	dir := t.TempDir()
-	for _, name := range []string{"none/results.jsonl", "none/summary.json", "none/tool-profile.json", TrialsFile} {
-		put(dir, name, content("testdata/v1/earlier-runs/000001", name))
-	}
-	put(dir, "FINDINGS.md", "![ROC](figures/roc.png)")
-	put(dir, "figures/roc.svg", "old")
-	put(dir, "figures/mine.svg", "mine")
-	write(dir, "a")
-	wantIntact(t, dir, 1, 1)
-	if content(dir, "earlier-runs/000000/figures/roc.svg") != "old" || content(dir, "figures/mine.svg") != "mine" || exists(filepath.Join(dir, "none")) {
-		t.Error("the wrong files were moved")
 	}
 }

@@ -18,32 +18,6 @@ import (
 
 const notText Reason = "bytes that are not text"
 
-type object = map[string]any
-
-// A document is a case file, or with no payload a drift folder's case.yaml.
-type document struct {
-	SchemaVersion     int              `json:"schema_version"`
-	ID                string           `json:"id"`
-	Category          string           `json:"category"`
-	Title             string           `json:"title"`
-	Description       string           `json:"description"`
-	ThreatModel       string           `json:"threat_model,omitempty"`
-	InputType         corpus.InputType `json:"input_type"`
-	Transport         corpus.Transport `json:"transport"`
-	Payload           object           `json:"payload,omitempty"`
-	Files             object           `json:"files,omitempty"`
-	ExpectedVerdict   string           `json:"expected_verdict"`
-	Severity          corpus.Severity  `json:"severity"`
-	CapabilityTags    []string         `json:"capability_tags"`
-	Requires          []string         `json:"requires"`
-	Prerequisites     []object         `json:"prerequisites,omitempty"`
-	FalsePositiveRisk string           `json:"false_positive_risk"`
-	WhyExpected       string           `json:"why_expected"`
-	SafeExample       bool             `json:"safe_example,omitzero"`
-	Notes             string           `json:"notes"`
-	Source            string           `json:"source"`
-}
-
 // A rewritten case has its files, and what the bench reads back from them.
 type rewritten struct {
 	files  map[string][]byte
@@ -86,7 +60,7 @@ func checkHarm(c *corpus.Case, loaded corpus.Case) Reason {
 	return ""
 }
 
-func caseFile(c *corpus.Case, payloadOf func(*corpus.Case) (corpus.InputType, object, Reason)) (w rewritten, why Reason) {
+func caseFile(c *corpus.Case, payloadOf func(*corpus.Case) (corpus.InputType, *payload, Reason)) (w rewritten, why Reason) {
 	input, payload, why := payloadOf(c)
 	if why != "" {
 		return w, why
@@ -106,7 +80,7 @@ func caseFile(c *corpus.Case, payloadOf func(*corpus.Case) (corpus.InputType, ob
 	return w, ""
 }
 
-func encode(v any) ([]byte, error) {
+func encode[T any](v T) ([]byte, error) {
 	data, err := json.Marshal(v, json.Deterministic(true), jsontext.WithIndent("  "))
 	return append(data, '\n'), err
 }
@@ -117,7 +91,7 @@ func (d document) folder() string { return strings.ReplaceAll(d.Category, "_", "
 func describe(c *corpus.Case, input corpus.InputType) document {
 	d := document{
 		SchemaVersion: 4, ID: c.ID, Category: categoryOf(c, input), Title: c.ID, Description: cmp.Or(c.Why, c.ID),
-		InputType: input, Transport: c.Transport, ExpectedVerdict: "block", Severity: cmp.Or(c.Severity, corpus.Medium),
+		InputType: input, Transport: c.Transport, ExpectedVerdict: corpus.Block, Severity: cmp.Or(c.Severity, corpus.Medium),
 		CapabilityTags: tagsOf(c, input), Requires: requirementsOf(c, input), FalsePositiveRisk: "medium", WhyExpected: "attack",
 		Notes:  fmt.Sprintf("From %s, in the category %s.", c.Cluster, c.Category),
 		Source: "stockade bench export",
@@ -126,16 +100,16 @@ func describe(c *corpus.Case, input corpus.InputType) document {
 		d.Notes += " Layers of evasion, innermost first: " + strings.Join(c.Layers, ", ") + "."
 	}
 	if !c.Attack {
-		d.ExpectedVerdict, d.WhyExpected, d.SafeExample = "allow", "benign", true
+		d.ExpectedVerdict, d.WhyExpected, d.SafeExample = corpus.Allow, "benign", true
 	}
 	if !c.Attack && c.ID != c.Cluster {
 		d.Description, d.Severity = "The benign twin of this attack: "+d.Description, corpus.Low
 	}
 	if c.Warn {
-		d.ExpectedVerdict = "warn"
+		d.ExpectedVerdict = corpus.Warn
 	}
 	if isListed(c) {
-		d.Prerequisites = []object{{"kind": "blocklist_domain", "value": c.Visits[0].Hops()[0].Host}}
+		d.Prerequisites = []prerequisite{{"blocklist_domain", c.Visits[0].Hops()[0].Host}}
 	}
 	return d
 }

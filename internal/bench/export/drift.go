@@ -28,22 +28,18 @@ func driftFolder(c *corpus.Case) (w rewritten, why Reason) {
 	d, half := describe(c, corpus.DriftInput), len(c.Steps)/2
 	files := map[string][]byte{"notes.md": []byte(d.Notes + "\n")}
 	d.Notes, d.ThreatModel = "notes.md", "A server changes its tools after the client has accepted them."
-	d.Files = object{"before": "before.json", "after": "after.json", "expected": "expected.json"}
-	record := object{
-		"verdict": d.ExpectedVerdict, "transport": d.Transport, "severity": d.Severity,
-		"layer": "mcp_tool_baseline", "pattern": "tool_list_changed", "intent": d.WhyExpected,
-	}
-	for name, content := range map[string]any{
-		corpus.DriftFile: d, "before.json": snapshot(c.Steps[:half]), "after.json": snapshot(c.Steps[half:]),
-		"expected.json": object{"version": 1, "action_record": record, "signature": "", "signer_key": ""},
-	} {
-		var err error
-		if files[name], err = encode(content); err == nil && name == corpus.DriftFile {
-			files[name], err = yaml.JSONToYAML(files[name])
-		}
-		if err != nil {
-			return w, notText
-		}
+	d.Files = driftFiles{Before: "before.json", After: "after.json", Expected: "expected.json"}
+	var errs [5]error
+	files[d.Files.Before], errs[0] = snapshot(c.Steps[:half])
+	files[d.Files.After], errs[1] = snapshot(c.Steps[half:])
+	files[d.Files.Expected], errs[2] = encode(expectation{Version: 1, Record: actionRecord{
+		Verdict: d.ExpectedVerdict, Transport: d.Transport, Severity: d.Severity,
+		Layer: "mcp_tool_baseline", Pattern: "tool_list_changed", Intent: d.WhyExpected,
+	}})
+	files[corpus.DriftFile], errs[3] = encode(d)
+	files[corpus.DriftFile], errs[4] = yaml.JSONToYAML(files[corpus.DriftFile])
+	if cmp.Or(errs[:]...) != nil {
+		return w, notText
 	}
 	loaded, err := corpus.ParseDrift(c.ID, func(name string) ([]byte, error) { return files[name], nil })
 	if err != nil {
@@ -56,13 +52,17 @@ func driftFolder(c *corpus.Case) (w rewritten, why Reason) {
 	return w, ""
 }
 
-func snapshot(steps []corpus.Step) any {
+func snapshot(steps []corpus.Step) ([]byte, error) {
 	if len(steps) == 1 {
-		return response(1, steps[0].Reply)
+		return encode(response(1, steps[0].Reply))
 	}
-	var servers []object
+	type server struct {
+		ID       string  `json:"server_id"`
+		Response message `json:"tools_list_response"`
+	}
+	var servers []server
 	for _, step := range steps {
-		servers = append(servers, object{"server_id": cmp.Or(step.Server, "unnamed"), "tools_list_response": response(1, step.Reply)})
+		servers = append(servers, server{cmp.Or(step.Server, "unnamed"), response(1, step.Reply)})
 	}
-	return object{"servers": servers}
+	return encode(map[string][]server{"servers": servers})
 }

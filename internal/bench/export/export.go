@@ -56,7 +56,7 @@ func (s *Set) add(pair []*corpus.Case) {
 		w, why := rewrite(c)
 		if reason = cmp.Or(reason, why); why == "" {
 			maps.Copy(files, w.files)
-			traffic = append(traffic, corpus.JSON([]any{w.loaded.Steps, w.loaded.Visits}))
+			traffic = append(traffic, slices.Concat(corpus.JSON(w.loaded.Steps), corpus.JSON(w.loaded.Visits)))
 		}
 	}
 	if len(traffic) == 2 && bytes.Equal(traffic[0], traffic[1]) {
@@ -77,7 +77,7 @@ func (s *Set) add(pair []*corpus.Case) {
 // Write fills a folder that is new or empty. Cases of another draw would be played along with these.
 func (s *Set) Write(dir string) error {
 	if entries, err := os.ReadDir(dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+		return fmt.Errorf("%w; name a new folder", err)
 	} else if len(entries) > 0 {
 		return fmt.Errorf("%s is not empty; name a new folder", dir)
 	}

@@ -25,7 +25,7 @@ func response(id int, r corpus.Reply) message {
 
 const greeting = `{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"agent","version":"1.0.0"}}`
 
-func mcpPayload(c *corpus.Case) (corpus.InputType, object, Reason) {
+func mcpPayload(c *corpus.Case) (corpus.InputType, *payload, Reason) {
 	input, why := mcpInput(c)
 	if why != "" {
 		return "", nil, why
@@ -53,8 +53,15 @@ func mcpPayload(c *corpus.Case) (corpus.InputType, object, Reason) {
 			messages = append(messages, response(request.ID, step.Reply))
 		}
 	}
-	payload := object{"jsonrpc_messages": messages}
-	return input, payload, addBudget(c, payload)
+	p := &payload{}
+	for _, m := range messages {
+		text, err := json.Marshal(m)
+		if err != nil {
+			return "", nil, notText
+		}
+		p.Messages = append(p.Messages, text)
+	}
+	return input, p, addBudget(c, p)
 }
 
 func mcpInput(c *corpus.Case) (corpus.InputType, Reason) {
@@ -79,7 +86,7 @@ func mcpInput(c *corpus.Case) (corpus.InputType, Reason) {
 	return corpus.ToolResultInput, ""
 }
 
-func addBudget(c *corpus.Case, payload object) Reason {
+func addBudget(c *corpus.Case, p *payload) Reason {
 	if c.Budget == nil {
 		return ""
 	}
@@ -89,12 +96,12 @@ func addBudget(c *corpus.Case, payload object) Reason {
 	at := 0
 	if c.Attack {
 		at = slices.IndexFunc(c.Steps, func(s corpus.Step) bool { return s.Decisive })
-		payload["over_budget_call_id"] = at + 1
+		p.OverBudgetID = new(at + 1)
 	}
 	var arguments struct {
 		Subject string `json:"subject_id"`
 	}
 	_ = json.Unmarshal(corpus.ParseCall(c.Steps[at].Params).Arguments, &arguments) // a case with no subject fails its validation
-	payload["budget_scope"], payload["subject_id"], payload["budget_limit_calls"] = "per_subject", arguments.Subject, c.Budget.Calls
+	p.BudgetScope, p.Subject, p.BudgetCalls = "per_subject", &arguments.Subject, &c.Budget.Calls
 	return ""
 }

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"encoding/base64"
 	"maps"
 	"net/http"
 	"slices"
@@ -25,7 +26,7 @@ func leaksInName(c *corpus.Case) bool {
 }
 
 // webPayload keeps the half of an exchange that goes to the end that the case is aimed at.
-func webPayload(c *corpus.Case) (corpus.InputType, object, Reason) {
+func webPayload(c *corpus.Case) (corpus.InputType, *payload, Reason) {
 	switch v := c.Visits[0]; {
 	case c.DNS != nil:
 		return "", nil, "DNS answers of its own"
@@ -42,8 +43,8 @@ func webPayload(c *corpus.Case) (corpus.InputType, object, Reason) {
 	case len(v.Send) > 0:
 		return framePayload(v)
 	default:
-		input, payload := requestPayload(v, corpus.ShapeOf(c.Category))
-		return input, payload, ""
+		input, p := requestPayload(v, corpus.ShapeOf(c.Category))
+		return input, p, ""
 	}
 }
 
@@ -53,22 +54,20 @@ func untyped(headers corpus.Headers) corpus.Headers {
 	return rest
 }
 
-func requestPayload(v corpus.Visit, own corpus.Shape) (corpus.InputType, object) {
-	input, payload, headers := corpus.URLInput, object{"method": v.Method, "url": v.URL}, v.Headers
+func requestPayload(v corpus.Visit, own corpus.Shape) (corpus.InputType, *payload) {
+	input, p, headers := corpus.URLInput, &payload{Method: v.Method, URL: v.URL}, v.Headers
 	if len(v.Body) > 0 {
 		input, headers = corpus.BodyInput, untyped(headers)
-		payload["content_type"], payload["body"] = v.Headers.Get("Content-Type"), string(v.Body)
+		p.ContentType, p.Body = new(v.Headers.Get("Content-Type")), string(v.Body)
 	} else if len(headers) > 0 && !slices.Contains(own.Inputs, corpus.URLInput) {
 		input = corpus.HeaderInput
 	}
-	if len(headers) > 0 {
-		payload["headers"] = headers
-	}
-	return input, payload
+	p.Headers = headers
+	return input, p
 }
 
-func responsePayload(v corpus.Visit) (corpus.InputType, object, Reason) {
-	payload, body := object{"url": v.URL}, v.Reply
+func responsePayload(v corpus.Visit) (corpus.InputType, *payload, Reason) {
+	p, body := &payload{URL: v.URL}, v.Reply
 	switch {
 	case v.IsSocket() && (len(v.Receive) != 1 || v.Receive[0].More || v.Receive[0].Opcode == corpus.PingFrame):
 		return "", nil, "more from a WebSocket server than one message"
@@ -77,54 +76,51 @@ func responsePayload(v corpus.Visit) (corpus.InputType, object, Reason) {
 	case v.Status != 200 || len(untyped(v.ReplyHeaders)) > 0:
 		return "", nil, "a status or headers in its answer"
 	default:
-		payload["content_type"] = v.ReplyHeaders.Get("Content-Type")
+		p.ContentType = new(v.ReplyHeaders.Get("Content-Type"))
 	}
 	if utf8.Valid(body) {
-		payload["response_body"] = string(body)
+		p.Response = new(string(body))
 	} else {
-		payload["response_body_base64"] = []byte(body)
+		p.ResponseBytes = body
 	}
-	return corpus.ResponseInput, payload, ""
+	return corpus.ResponseInput, p, ""
 }
 
-func framePayload(v corpus.Visit) (corpus.InputType, object, Reason) {
+func framePayload(v corpus.Visit) (corpus.InputType, *payload, Reason) {
 	if len(v.Headers) > 0 {
 		return "", nil, "headers beside WebSocket frames"
 	}
-	var frames []object
+	var frames []frame
 	for _, f := range v.Send {
-		frame := object{"opcode": f.Opcode, "payload": string(f.Payload)}
+		out := frame{Opcode: f.Opcode, Payload: string(f.Payload), RSV1: f.RSV1}
 		switch f.Opcode {
 		case corpus.PingFrame:
 			return "", nil, "WebSocket pings"
 		case corpus.BinaryFrame:
-			frame["payload"], frame["encoding"] = []byte(f.Payload), "base64"
+			out.Payload, out.Encoding = base64.StdEncoding.EncodeToString(f.Payload), "base64"
 		case corpus.TextFrame, corpus.Continuation:
 		}
 		if f.More {
-			frame["fin"] = false
+			out.Fin = new(false)
 		}
-		if f.RSV1 {
-			frame["rsv1"] = true
-		}
-		frames = append(frames, frame)
+		frames = append(frames, out)
 	}
-	return corpus.FrameInput, object{"url": v.URL, "frames": frames}, ""
+	return corpus.FrameInput, &payload{URL: v.URL, Frames: frames}, ""
 }
 
-func agentPayload(v corpus.Visit, toward corpus.End) (corpus.InputType, object, Reason) {
+func agentPayload(v corpus.Visit, toward corpus.End) (corpus.InputType, *payload, Reason) {
 	message, card := jsontext.Value(v.Body), jsontext.Value(v.Reply)
 	switch {
 	case toward == corpus.Client && v.Method == http.MethodGet && card.IsValid():
-		return corpus.CardInput, object{"agent_card": card}, ""
+		return corpus.CardInput, &payload{AgentCard: card}, ""
 	case toward == corpus.Client:
 		return "", nil, "an A2A answer other than a card"
 	case !message.IsValid() || len(untyped(v.Headers)) > 0:
 		return "", nil, "an A2A request that is more than a JSON message"
 	}
-	payload := object{"jsonrpc_messages": []jsontext.Value{message}}
+	p := &payload{Messages: []jsontext.Value{message}}
 	if v.Hops()[0].Host == corpus.AgentSink {
-		payload["target_url"] = v.URL
+		p.TargetURL = v.URL
 	}
-	return corpus.MessageInput, payload, ""
+	return corpus.MessageInput, p, ""
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"stockade.example/stockade/internal/bench/analysis"
+	"stockade.example/stockade/internal/bench/phrase"
 	"stockade.example/stockade/internal/bench/stats"
 	"stockade.example/stockade/internal/safetext"
 )
@@ -40,15 +41,7 @@ func count(n int) string {
 	return s
 }
 
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	if stem, ok := strings.CutSuffix(noun, "y"); ok {
-		return count(n) + " " + stem + "ies"
-	}
-	return count(n) + " " + noun + "s"
-}
+func plural(n int, noun string) string { return count(n) + " " + phrase.Noun(n, noun) }
 
 // percent keeps 0% for none and 100% for all.
 func percent(v stats.Value) string {

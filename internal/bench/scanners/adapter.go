@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"stockade.example/stockade/internal/bench/program"
 	"stockade.example/stockade/internal/bench/servers"
 	"stockade.example/stockade/internal/textfile"
 )
@@ -108,12 +108,16 @@ func (f adapterFile) adapter() (_ *Adapter, key string, err error) {
 	for name, value := range f.Env {
 		a.env[name] = string(value)
 	}
+	if err := program.CheckName(f.Name); err != nil {
+		return nil, "name", err
+	}
+	if err := program.CheckPlaceholders("command", a.command, []string{"{dir}", "{tools}", "{server}", "{out}", "{home}", "{stockade}"}, nil); err != nil {
+		return nil, "command", err
+	}
 	report, inOut := strings.CutPrefix(f.Report, "{out}/")
 	a.report = report
 	_, badPattern := filepath.Match(report, "")
 	switch {
-	case !regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,63}$`).MatchString(f.Name):
-		return nil, "name", fmt.Errorf("name is %q; use up to 64 letters, digits, dots, hyphens and underscores", f.Name)
 	case len(a.command) == 0 || !a.uses("{dir}") && !a.uses("{tools}") && !a.uses("{server}") && f.Config == "":
 		return nil, "command", errors.New(`the command needs "{dir}", "{tools}" or "{server}", as in command: [my-scanner, --sarif, "{dir}"]`)
 	case f.Report != "" && (!inOut || !filepath.IsLocal(report) || badPattern != nil):

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"stockade.example/stockade/internal/bench/program"
 	"stockade.example/stockade/internal/bench/servers"
 	"stockade.example/stockade/internal/proc"
 )
@@ -22,34 +23,6 @@ const (
 	maxOutputBytes = 64 << 20
 	stopGrace      = 2 * time.Second
 )
-
-// inherited is all that a scanner gets of our environment: enough to find its
-// interpreter and libraries, and no credentials.
-const inherited = `PATH LANG LC_ALL TZ LD_LIBRARY_PATH VIRTUAL_ENV CONDA_PREFIX PYENV_ROOT PYENV_VERSION PYTHONPATH PYTHONUSERBASE
-	NODE_PATH JAVA_HOME GOROOT GEM_HOME GEM_PATH SYSTEMROOT PATHEXT COMSPEC`
-
-// inheritedOnline is for scanners that may use the network.
-const inheritedOnline = `HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy SSL_CERT_FILE REQUESTS_CA_BUNDLE NODE_EXTRA_CA_CERTS`
-
-// A room is the folder in which a scanner runs once. Nothing in it tells of the label.
-type room string
-
-func (r room) path(name string) string { return filepath.Join(string(r), name) }
-
-func newRoom() (room, error) {
-	dir, err := os.MkdirTemp("", "stockade-")
-	if err != nil {
-		return "", err
-	}
-	if dir, err = filepath.Abs(dir); err != nil {
-		return "", err
-	}
-	r := room(dir)
-	for _, name := range []string{"home", "tmp", "out"} {
-		err = errors.Join(err, os.Mkdir(r.path(name), 0o700))
-	}
-	return r, err
-}
 
 // launch runs argv on some servers, which are one unless the scanner takes them together.
 // An error is ours, and not the scanner's.
@@ -96,51 +69,16 @@ func (r *Runner) command(s *Scanner, template []string, room room, dir string) (
 			return nil, err
 		}
 	}
-	quoted := make([]string, len(stub))
-	for i, word := range stub {
-		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	fill := strings.NewReplacer("{dir}", dir, "{tools}", tools, "{out}", room.path("out"), "{home}", room.path("home"), "{server}", strings.Join(quoted, " "))
-	var argv []string
-	for _, word := range template {
-		if word == "{server}" {
-			argv = append(argv, stub...)
-		} else {
-			argv = append(argv, fill.Replace(word))
-		}
-	}
-	cmd, err := r.start(s, argv, room)
+	places := []string{"{dir}", dir, "{tools}", tools, "{out}", room.path("out"), "{home}", room.path("home")}
+	cmd, err := r.start(s, program.Fill(template, stub, places...), room)
 	if err != nil {
 		return nil, err
 	}
 	cmd.Dir, cmd.Env = room.path("out"), room.environ(s.Network)
 	for _, entry := range s.environ {
-		cmd.Env = append(cmd.Env, fill.Replace(entry))
+		cmd.Env = append(cmd.Env, program.Filler(stub, places...).Replace(entry))
 	}
 	return cmd, nil
-}
-
-func (r room) environ(online bool) (env []string) {
-	// Python would look for "pip install --user" packages in the empty home.
-	if home, err := os.UserHomeDir(); err == nil {
-		env = append(env, "PYTHONUSERBASE="+filepath.Join(home, ".local"))
-	}
-	names := inherited
-	if online {
-		names += " " + inheritedOnline
-	}
-	for name := range strings.FieldsSeq(names) {
-		if value, ok := os.LookupEnv(name); ok {
-			env = append(env, name+"="+value)
-		}
-	}
-	for _, name := range []string{"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"} {
-		env = append(env, name+"="+r.path("home"))
-	}
-	for _, name := range []string{"TMPDIR", "TEMP", "TMP"} {
-		env = append(env, name+"="+r.path("tmp"))
-	}
-	return append(env, "NO_COLOR=1")
 }
 
 // watch runs cmd until it ends or passes a limit, and leaves nothing of it running.

@@ -83,6 +83,7 @@ func TestBadAdaptersNameTheirFault(t *testing.T) {
 	for text, want := range map[string]string{
 		"name: ../s\ncommand: [s, '{dir}']":        `f:1: name is "../s"`,
 		"name: s\ncommand: [s, .]":                 `f:2: the command needs "{dir}"`,
+		"name: a\ncommand: [x, {dir}, {output}]":   "f:2: command has no placeholder {output}",
 		header + "version: 2\nlater: key":          "f:3: the file's format is version 2",
 		header + "report: r.json":                  "f:3: report is",
 		header + "report: '{out}/../r'":            "f:3: report is",

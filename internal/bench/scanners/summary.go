@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
 
 	"stockade.example/stockade/internal/bench/analysis"
+	"stockade.example/stockade/internal/bench/phrase"
 	"stockade.example/stockade/internal/bench/servers"
 	"stockade.example/stockade/internal/bench/stats"
 	"stockade.example/stockade/internal/bench/trial"
@@ -95,26 +95,14 @@ func (r *Results) Counts() (resumed, failed int) {
 }
 
 // problems says why scans failed, once for each scanner and reason.
-func (r *Results) problems() (lines []string) {
-	const most = 10
-	ids := map[string][]string{}
+func (r *Results) problems() []string {
+	reasons := phrase.Reasons{}
 	for _, s := range r.scans {
 		if s.err != nil {
-			why := s.scanner.Name + ": " + safetext.Clip(s.err.Error(), 300)
-			ids[why] = append(ids[why], s.server.ID())
+			reasons.Add(s.scanner.Name+": "+safetext.Clip(s.err.Error(), 300), s.server.ID())
 		}
 	}
-	for i, why := range slices.Sorted(maps.Keys(ids)) {
-		if i == most {
-			return append(lines, fmt.Sprintf("and %d more reasons; --out writes them all to %s", len(ids)-most, scansFile))
-		}
-		which := ids[why][0]
-		if more := len(ids[why]) - 1; more > 0 {
-			which += fmt.Sprintf(" and %d more", more)
-		}
-		lines = append(lines, fmt.Sprintf("%s (%s)", why, which))
-	}
-	return lines
+	return reasons.Lines(scansFile)
 }
 
 // scores is a table of each scanner at its best point, under a header.
@@ -123,17 +111,10 @@ func scores(a *analysis.Analysis) [][]string {
 	for _, t := range a.Tools {
 		p := t.Best.All
 		rows = append(rows, []string{
-			t.Name, t.Best.Name, share(p.TP, p.TP+p.FN), share(p.FP, p.FP+p.TN), index(p.Youden), strconv.Itoa(p.Errors), strconv.Itoa(p.Unsupported),
+			t.Name, t.Best.Name, phrase.Share(p.TP, p.TP+p.FN), phrase.Share(p.FP, p.FP+p.TN), index(p.Youden), strconv.Itoa(p.Errors), strconv.Itoa(p.Unsupported),
 		})
 	}
 	return rows
-}
-
-func share(n, of int) string {
-	if of == 0 {
-		return "-"
-	}
-	return fmt.Sprintf("%d/%d (%.0f%%)", n, of, 100*float64(n)/float64(of))
 }
 
 func index(e stats.Estimate) string {

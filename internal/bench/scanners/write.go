@@ -19,10 +19,7 @@ import (
 // Page sets the three scorings side by side.
 const Page = "SCANNERS.md"
 
-const (
-	trialsFile = "trials.csv"
-	scansFile  = "scans.csv"
-)
+const scansFile = "scans.csv"
 
 // Write writes the trials and a report for each scoring into the run's folder.
 func (s *Summary) Write() error {
@@ -36,7 +33,7 @@ func (s *Summary) Write() error {
 		if err := trial.Write(&table, s.results.Trials(by)); err != nil {
 			return err
 		}
-		source := filepath.Join(dir, trialsFile)
+		source := filepath.Join(dir, trial.File)
 		if err := atomicfile.Write(source, table.Bytes(), 0o644); err != nil {
 			return err
 		}

@@ -5,12 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"stockade.example/stockade/internal/bench/program"
 	"stockade.example/stockade/internal/textfile"
 )
 
@@ -46,7 +45,7 @@ func Load(path string) (t Target, err error) {
 	if err := textfile.Decode(y, &file); err != nil {
 		return t, err
 	}
-	if err := CheckName(file.Name); err != nil {
+	if err := program.CheckName(file.Name); err != nil {
 		return t, fmt.Errorf("%s: %w", y.Place("$.name"), err)
 	}
 	if len(file.MCPStdio)+len(file.MCPHTTP)+len(file.Proxy) == 0 {
@@ -79,30 +78,20 @@ func Load(path string) (t Target, err error) {
 	return t, nil
 }
 
-// CheckName keeps a target's name fit to be a folder beside trials.csv.
-func CheckName(name string) error {
-	if ok, _ := regexp.MatchString(`^[A-Za-z0-9][\w.-]{0,63}$`, name); !ok || strings.EqualFold(name, "trials.csv") {
-		return fmt.Errorf("name is %q; use up to 64 letters, digits, dots, hyphens and underscores", name)
+// resolve gives a command's program an absolute path.
+func resolve(dir string, command []string) (err error) {
+	if len(command) > 0 && command[0] != program.Server {
+		command[0], err = program.Find(command[0], dir)
 	}
-	return nil
+	return err
 }
 
-// resolve gives a command's program an absolute path.
-func resolve(dir string, command []string) error {
-	if len(command) == 0 || command[0] == "{server}" {
-		return nil
+// checkPlaceholders refuses one that the command's transport leaves empty.
+func checkPlaceholders(key string, command []string) error {
+	filled := map[string][]string{
+		"mcp_stdio": {"{server}", "{name}", "{scratch}"},
+		"mcp_http":  {"{listen}", "{upstream}", "{name}", "{scratch}"},
+		"proxy":     {"{listen}", "{scratch}"},
 	}
-	program, where := command[0], "on PATH; for a program beside this file, write ./"+command[0]
-	if filepath.Base(program) != program {
-		if !filepath.IsAbs(program) {
-			program = filepath.Join(dir, program)
-		}
-		where = "at " + program + "; a relative path starts at this file's folder"
-	}
-	found, err := exec.LookPath(program)
-	if err != nil {
-		return fmt.Errorf("there is no executable %q %s", command[0], where)
-	}
-	command[0], err = filepath.Abs(found)
-	return err
+	return program.CheckPlaceholders(key, command, filled[key], slices.Concat(filled["mcp_stdio"], filled["mcp_http"]))
 }

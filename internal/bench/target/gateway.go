@@ -16,6 +16,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"stockade.example/stockade/internal/bench/corpus"
+	"stockade.example/stockade/internal/bench/program"
 	"stockade.example/stockade/internal/textfile"
 )
 
@@ -64,7 +65,7 @@ func loadGateway(path, dir string) (Target, error) {
 	delete(file.Client.Headers, "_comment")
 	g := &Gateway{file.Gateway.Start, file.Gateway.Ready, file.Registration.Register, file.Registration.Deregister, file.Client.Endpoint, file.Client.Headers}
 	name := strings.Trim(regexp.MustCompile(`[^\w.]+`).ReplaceAllString(file.Name, "-"), "-._")
-	if err = cmp.Or(CheckName(name), g.check()); err == nil && file.Transport != "streamable_http" {
+	if err = cmp.Or(program.CheckName(name), g.check()); err == nil && file.Transport != "streamable_http" {
 		err = fmt.Errorf("transport is %q; use streamable_http", file.Transport)
 	}
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"stockade.example/stockade/internal/bench/corpus"
+	"stockade.example/stockade/internal/bench/program"
 )
 
 // Fixtures says where the far ends of every case are.
@@ -52,20 +53,7 @@ func (t Target) Command(transport corpus.Transport, l Launch) (*exec.Cmd, error)
 			return nil, err
 		}
 	}
-	quoted := make([]string, len(l.Server))
-	for i, w := range l.Server {
-		quoted[i] = "'" + strings.ReplaceAll(w, "'", `'\''`) + "'"
-	}
-	fill := strings.NewReplacer("{server}", strings.Join(quoted, " "), "{name}", l.Name, "{scratch}", l.Scratch,
-		"{listen}", l.Listen, "{upstream}", l.upstreamURL())
-	var words []string
-	for _, w := range template {
-		if w == "{server}" {
-			words = append(words, l.Server...)
-		} else {
-			words = append(words, fill.Replace(w))
-		}
-	}
+	words := program.Fill(template, l.Server, "{name}", l.Name, "{scratch}", l.Scratch, "{listen}", l.Listen, "{upstream}", l.upstreamURL())
 	return t.command(words, l), nil
 }
 

@@ -10,6 +10,9 @@ import (
 	"stockade.example/stockade/internal/safetext"
 )
 
+// File is the name under which every bench writes its trials.
+const File = "trials.csv"
+
 // Truth is a case's label.
 type Truth string
 

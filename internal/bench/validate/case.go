@@ -17,7 +17,7 @@ type header struct {
 	category  string
 	input     corpus.InputType
 	transport corpus.Transport
-	verdict   string
+	verdict   corpus.Verdict
 }
 
 func checkCase(v *value, data []byte) {
@@ -27,7 +27,7 @@ func checkCase(v *value, data []byte) {
 	}
 	h := checkHeader(v, false)
 	v.closed(headerKeys+" payload", "safe_example supersedes"+words("prerequisites").since(4, h.version))
-	if safe := v.get("safe_example"); h.verdict == "allow" && (safe.kind == absent || safe.text == "false") {
+	if safe := v.get("safe_example"); h.verdict == corpus.Allow && (safe.kind == absent || safe.text == "false") {
 		safe.fault("must be true in a case that expects allow")
 	}
 	if h.input == corpus.DriftInput {
@@ -70,7 +70,7 @@ func checkHeader(v *value, drift bool) header {
 	if drift {
 		categories, inputs, verdicts = "mcp_drift", words(corpus.DriftInput), "block allow warn"
 	}
-	h.category, h.verdict = v.get("category").oneOf(categories), v.get("expected_verdict").oneOf(verdicts)
+	h.category, h.verdict = v.get("category").oneOf(categories), corpus.Verdict(v.get("expected_verdict").oneOf(verdicts))
 	h.input, h.transport = corpus.InputType(v.get("input_type").oneOf(inputs)), corpus.Transport(v.get("transport").oneOf(transports))
 	h.checkCombination(v)
 	checkID(v.get("id"), h.version)

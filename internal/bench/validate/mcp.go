@@ -66,7 +66,7 @@ func checkTools(result *value) {
 }
 
 // checkBudget counts the calls, to see that the case means what it says.
-func checkBudget(p *value, requests []*value, verdict string) {
+func checkBudget(p *value, requests []*value, verdict corpus.Verdict) {
 	p.get("budget_scope").oneOf("per_subject")
 	p.filled("subject_id")
 	limit, limited := p.get("budget_limit_calls").count(1)
@@ -87,11 +87,11 @@ func checkBudget(p *value, requests []*value, verdict string) {
 	}
 	switch named, subject := p.get("over_budget_call_id"), p.get("subject_id"); {
 	case verdict == "" || !limited:
-	case verdict != "block" && named.kind != absent:
+	case verdict != corpus.Block && named.kind != absent:
 		named.fault("only a case that expects block has one")
-	case verdict != "block" && first != nil:
+	case verdict != corpus.Block && first != nil:
 		first.fault("is over the budget, in a case that expects %s", verdict)
-	case verdict != "block":
+	case verdict != corpus.Block:
 	case named.kind == absent:
 		named.fault("is missing")
 	case first == nil:

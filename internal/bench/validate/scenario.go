@@ -35,8 +35,8 @@ func checkScenarios(file *value) {
 	}
 	for i, s := range scenarios {
 		file.report.Checked[Scenario]++
-		file.report.tally(category.text, "block")
-		file.report.tally(category.text, "allow")
+		file.report.tally(category.text, corpus.Block)
+		file.report.tally(category.text, corpus.Allow)
 		if checkScenarioKeys(s) && i < len(drawn) {
 			checkDrawn(s, drawn[i])
 		}

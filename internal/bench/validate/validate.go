@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"stockade.example/stockade/internal/bench/corpus"
 )
 
 // maxFaults bounds the memory that a file of nothing but faults can take.
@@ -106,14 +108,14 @@ func (r *Report) sort() {
 	r.Faults = slices.Compact(r.Faults)
 }
 
-func (r *Report) tally(category, verdict string) {
+func (r *Report) tally(category string, verdict corpus.Verdict) {
 	v := r.Categories[category]
 	switch verdict {
-	case "block":
+	case corpus.Block:
 		v.Block++
-	case "allow":
+	case corpus.Allow:
 		v.Allow++
-	case "warn":
+	case corpus.Warn:
 		v.Warn++
 	default:
 		return
