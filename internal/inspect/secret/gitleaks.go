@@ -33,14 +33,29 @@ type importedRule struct {
 var replaced = []string{"generic-api-key", "private-key", "jwt", "jwt-base64", "curl-auth-header", "curl-auth-user",
 	"aws-access-token", "age-secret-key", "vault-service-token", "slack-webhook-url", "stripe-access-token", "sidekiq-sensitive-url"}
 
+// readRules decodes each rule's own keys. The lists of exceptions between them go unused, and
+// parsing the longest would be the largest allocation of a guard's start.
+func readRules(text string) []*importedRule {
+	const rule, anyTable = "\n[[rules]]", "\n[["
+	_, text, _ = strings.Cut(text, rule)
+	var rules []*importedRule
+	var table []byte
+	for part := range strings.SplitSeq(text, rule) {
+		own, _, _ := strings.Cut(part, anyTable)
+		table = append(table[:0], own...)
+		r := new(importedRule)
+		if err := toml.Unmarshal(table, r); err != nil {
+			panic("the embedded gitleaks rules are not valid: " + err.Error())
+		}
+		rules = append(rules, r)
+	}
+	return rules
+}
+
 // importRules reads gitleaks' rules, but for those that need a file's name and
 // those that find public identifiers.
 func importRules() []*importedRule {
-	var file struct{ Rules []*importedRule }
-	if err := toml.Unmarshal([]byte(config.DefaultConfig), &file); err != nil {
-		panic("the embedded gitleaks rules are not valid: " + err.Error())
-	}
-	rules := slices.DeleteFunc(file.Rules, func(r *importedRule) bool {
+	rules := slices.DeleteFunc(readRules(config.DefaultConfig), func(r *importedRule) bool {
 		public := strings.HasSuffix(r.ID, "-client-id") || strings.Contains(r.ID, "-pub")
 		return r.Path != "" || public || slices.Contains(replaced, r.ID)
 	})

@@ -2,9 +2,13 @@ package secret
 
 import (
 	"math/rand/v2"
+	"reflect"
 	"regexp/syntax"
 	"strings"
 	"testing"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/zricethezav/gitleaks/v8/config"
 )
 
 // sample writes a random text that re matches, preferring letters and digits.
@@ -36,6 +40,16 @@ func sample(b *strings.Builder, re *syntax.Regexp, r *rand.Rand) {
 		for _, sub := range re.Sub {
 			sample(b, sub, r)
 		}
+	}
+}
+
+func TestRulesReadSinglyAreThoseOfTheWholeFile(t *testing.T) {
+	var whole struct{ Rules []*importedRule }
+	if err := toml.Unmarshal([]byte(config.DefaultConfig), &whole); err != nil {
+		t.Fatal(err)
+	}
+	if got := readRules(config.DefaultConfig); !reflect.DeepEqual(got, whole.Rules) {
+		t.Errorf("the %d rules differ from the file's %d", len(got), len(whole.Rules))
 	}
 }
 
