@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"stockade.example/stockade/internal/strictjson"
 )
@@ -148,7 +149,7 @@ func formContent(form string) strictjson.Value {
 	return strictjson.NewObject(f.members...)
 }
 
-var partName = regexp.MustCompile(`\bname="([^"]{1,100})"`)
+var partName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bname="([^"]{1,100})"`) })
 
 // parts splits by hand, since a parser would skip what lies before, after and between the parts.
 // A boundary counts only at the start of a line, or one could be chosen to cut a secret in two.
@@ -167,7 +168,7 @@ func (u *uploadReader) parts(data []byte, boundary string) strictjson.Value {
 			}
 		}
 		name := "part"
-		if match := partName.FindSubmatch(headers); match != nil {
+		if match := partName().FindSubmatch(headers); match != nil {
 			name = string(match[1])
 		}
 		if ok || len(bytes.Trim(content, "-\r\n")) > 0 {
