@@ -95,7 +95,8 @@ func (o scanOptions) scan(cmd *cobra.Command, args []string) (err error) {
 	if o.live() {
 		r, err = o.scanLive(cmd, args)
 	} else {
-		r, err = scan.Path(cmd.Context(), args[0], o.all)
+		oneByOne := o.suppressions != "" || o.baseline != "" || o.writeBaseline != "" || o.emitPolicy != ""
+		r, err = scan.Path(cmd.Context(), args[0], scan.Options{All: o.all, Uncondensed: oneByOne})
 	}
 	if err != nil {
 		return err

@@ -21,7 +21,7 @@ func TestScanIsIncompleteOnlyWithoutParsers(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	r, err := scan.Path(t.Context(), dir, false)
+	r, err := scan.Path(t.Context(), dir, scan.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

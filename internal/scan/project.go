@@ -18,7 +18,7 @@ import (
 )
 
 // project analyses code, and any tool lists beside it.
-func project(ctx context.Context, p *folder.Project) (*Result, error) {
+func project(ctx context.Context, p *folder.Project, o Options) (*Result, error) {
 	traced := taint.Analyse(ctx, p.Code)
 	if len(traced.Tools) == 0 {
 		// What looked like the sources of a build may be only a few of them.
@@ -30,6 +30,9 @@ func project(ctx context.Context, p *folder.Project) (*Result, error) {
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
+	}
+	if o.Uncondensed {
+		traced.Findings = traced.Uncondensed
 	}
 	listed, unlisted := savedLists(p.Texts)
 	r := &Result{Kind: Code, Files: len(p.Code), Tools: withClaims(traced.Tools, listed), Skipped: slices.Concat(p.Skipped(), traced.Skipped, unlisted)}

@@ -26,9 +26,17 @@ import (
 // MaxListBytes bounds a tool list or a config file.
 const MaxListBytes = 16 << 20
 
+// Options say how much of a server's code to read and to report.
+type Options struct {
+	// All has a folder's tests, examples, build output and minified code analysed too.
+	All bool
+	// Uncondensed gives a finding for each tool, argument and sink. Whatever accepts or acts on
+	// single findings needs it, since otherwise one finding stands for others.
+	Uncondensed bool
+}
+
 // Path scans a folder, a source file, a saved tool list or a client's config file.
-// With all, a folder's tests, examples, build output and minified code are analysed too.
-func Path(ctx context.Context, path string, all bool) (*Result, error) {
+func Path(ctx context.Context, path string, o Options) (*Result, error) {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && strings.Contains(path, "://"):
@@ -49,16 +57,16 @@ func Path(ctx context.Context, path string, all bool) (*Result, error) {
 	var p *folder.Project
 	switch _, isCode := syntax.LanguageOf(path); {
 	case info.IsDir():
-		p, err = folder.Read(ctx, path, all)
+		p, err = folder.Read(ctx, path, o.All)
 	case !info.Mode().IsRegular():
 		err = fmt.Errorf("%s is a pipe or device; save its content to a file, and scan that", path)
 	case isCode:
 		p, err = folder.ReadFile(ctx, path)
 	default:
-		r, err = document(ctx, path)
+		r, err = document(ctx, path, o)
 	}
 	if p != nil && err == nil {
-		r, err = project(ctx, p)
+		r, err = project(ctx, p, o)
 	}
 	if err != nil {
 		return nil, err
@@ -68,7 +76,7 @@ func Path(ctx context.Context, path string, all bool) (*Result, error) {
 }
 
 // document scans a file that is not named as code, telling its kind by its content.
-func document(ctx context.Context, path string) (*Result, error) {
+func document(ctx context.Context, path string, o Options) (*Result, error) {
 	text, err := textfile.Read(path, MaxListBytes)
 	if err != nil {
 		return nil, fmt.Errorf("%w\n%s", err, inputs)
@@ -81,7 +89,7 @@ func document(ctx context.Context, path string) (*Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		return project(ctx, p)
+		return project(ctx, p, o)
 	case notJSON == nil:
 		if servers, err = clientconfig.FromJSON(root); err != nil {
 			r, err := list(name, root)

@@ -16,8 +16,11 @@ import (
 
 // A Result is what Analyse found.
 type Result struct {
-	Tools    []finding.Tool
+	Tools []finding.Tool
+	// Findings are for reading: one stands for an argument's other sinks, and for other ways to its sink.
 	Findings []finding.Finding
+	// Uncondensed has a finding for each tool, argument and sink.
+	Uncondensed []finding.Finding
 	// Skipped names the code that was too large to follow to its end.
 	Skipped []finding.Skip
 }
@@ -75,7 +78,8 @@ func Analyse(ctx context.Context, files []*ir.File) Result {
 	in.sweep()
 	in.lastStep = in.steps + share // whatever the rest took
 	in.runEntries()
-	return Result{Tools: in.listTools(), Findings: in.findings(), Skipped: in.skipped}
+	tools, routes := in.listTools(), in.routes()
+	return Result{Tools: tools, Findings: condense(routes), Uncondensed: findingsOf(routes), Skipped: in.skipped}
 }
 
 // task runs one piece of the program afresh, within its share of steps.
