@@ -17,6 +17,7 @@ import (
 
 	"stockade.example/stockade/internal/guard"
 	"stockade.example/stockade/internal/guard/audit"
+	"stockade.example/stockade/internal/guard/feed"
 	"stockade.example/stockade/internal/home"
 	"stockade.example/stockade/internal/proc"
 	"stockade.example/stockade/internal/safetext"
@@ -49,6 +50,7 @@ type guarded struct {
 	options guardOptions
 	store   *store.Store
 	log     *audit.Log
+	feed    *feed.Publisher // nil unless there can be replicas
 	metrics *serve.Metrics
 	// reloaded is called when a new policy is in force.
 	reloaded func()
@@ -75,6 +77,11 @@ func (o guardOptions) open(cmd *cobra.Command, own ...string) (*guarded, error) 
 		_ = g.store.Close() // nothing was written
 		return nil, fmt.Errorf("calls are refused without an audit log: %w", err)
 	}
+	if g.store.SpansMachines() {
+		host, _ := os.Hostname() // the log's name is enough to tell replicas apart
+		g.feed = feed.Start(g.store, feed.Replica{Host: host, Log: audit.Name(filepath.Join(state, home.Audit))})
+		g.log.Written = g.feed.Add
+	}
 	paths := ownFiles(g.store)
 	for _, path := range own {
 		if abs, err := filepath.Abs(path); path != "" && err == nil {
@@ -93,6 +100,9 @@ func (o guardOptions) open(cmd *cobra.Command, own ...string) (*guarded, error) 
 // close is for defer: it adds its own failure to *err.
 func (g *guarded) close(err *error) {
 	*err = errors.Join(*err, g.log.Close())
+	if g.feed != nil {
+		g.feed.Close()
+	}
 	_ = g.store.Close() // every change is committed
 }
 

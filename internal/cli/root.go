@@ -82,6 +82,7 @@ func rootCommand() *cobra.Command {
 		checkCommand(),
 	)
 	section(root, "Watch and answer",
+		consoleCommand(),
 		reviewCommand(),
 		pinsCommand(),
 		auditCommand(),

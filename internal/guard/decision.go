@@ -77,6 +77,8 @@ type Decision struct {
 	followed map[string]bool
 	// grounds are all the reasons for review, though one is enough for the verdict.
 	grounds []session.Ground
+	// places are where an outward call goes.
+	places []place
 }
 
 // secrecy is what inspection learned about secrets in an event, whatever the verdict.

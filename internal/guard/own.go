@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"net/url"
 	"path"
 	"path/filepath"
 	"slices"
@@ -19,11 +20,14 @@ const (
 	ruleOwnFiles   = "self.files"
 )
 
+// ConsolePath is where the console serves all that it does, so that its address is known on any host and port.
+const ConsolePath = "/_stockade/"
+
 var (
 	// ownVariable matches a use of the variables that say where Stockade's state is.
 	ownVariable = lazyPattern(`(?i)(\$\{?|%|\$env:|environ\W{1,8}(get\W{1,4})?|getenv\W{1,4}|env\W{1,3})STOCKADE_(HOME|STORE)`)
 	// ownOrder matches its commands and tables inside a text that some other program will run.
-	ownOrder = lazyPattern(`\bstockade(\.exe)?[\\"', ]+(review|pins)\b|\bstockade_(approvals|grants|pins)\b`)
+	ownOrder = lazyPattern(`\bstockade(\.exe)?[\\"', ]+(review|pins|console|install|uninstall|audit[\\"', ]+prune)\b|\bstockade_(approvals|grants|pins)\b`)
 )
 
 // quotingPrograms run nothing that their arguments say.
@@ -53,6 +57,11 @@ func (in *inspection) judgeReach() {
 			deny(ruleOwnFiles, f.argument)
 		}
 	}
+	for _, d := range in.destinations {
+		if namesConsole(d.Rest) {
+			deny(ruleOwnFiles, d.path)
+		}
+	}
 	for _, c := range in.commands {
 		if rule := in.reachesOwn(c.Report, string(c.source)); rule != "" {
 			deny(rule, c.path)
@@ -73,6 +82,17 @@ func (in *inspection) judgeReach() {
 			deny(ruleOwnCommand, leaf.Path("arguments"))
 		}
 	}
+}
+
+// namesConsole reports whether a URL's path is under ConsolePath, once a client has tidied it.
+func namesConsole(rest string) bool {
+	if end := strings.IndexAny(rest, "?#"); end >= 0 {
+		rest = rest[:end]
+	}
+	if plain, err := url.PathUnescape(rest); err == nil {
+		rest = plain
+	}
+	return strings.Contains(rest, "_stockade") && strings.HasPrefix(path.Clean(strings.ReplaceAll(rest, `\`, "/"))+"/", ConsolePath)
 }
 
 // reachesOwn returns the rule that a command breaks, or "".

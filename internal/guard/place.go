@@ -55,7 +55,8 @@ func (in *inspection) places() []place {
 // judgePlaces follows the order of events, whatever the call carries.
 func (in *inspection) judgePlaces(trusted bool) {
 	credentials, overflowed := in.marked(session.ReadCredentials), in.marked(session.Overflowed)
-	for _, p := range in.places() {
+	in.decision.places = in.places()
+	for _, p := range in.decision.places {
 		if p.subject != "" {
 			in.note.Mark(session.Reached, p.subject)
 			if in.marked(session.Reached, p.subject) != nil {

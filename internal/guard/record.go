@@ -59,6 +59,7 @@ func (g *Guard) record(e Event, d Decision) audit.Record {
 		}
 	}
 	r.Arguments = jsontext.Value(a.value(e.shownArguments()))
+	d.recordRoute(&r)
 	return r
 }
 

@@ -29,7 +29,7 @@ func (g *Guard) Asks() bool { return g.asks && !g.Policy().Observe }
 
 // Waiting returns the ids of the requests that can still be answered. It spends and records nothing.
 func (g *Guard) Waiting() (reviewIDs []string, err error) {
-	questions, err := g.store.Questions()
+	questions, err := g.store.QuestionHeads()
 	for _, q := range questions {
 		reviewIDs = append(reviewIDs, q.ID)
 	}

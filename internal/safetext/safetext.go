@@ -29,6 +29,20 @@ func Line(s string) string {
 	return b.String()
 }
 
+// Visible is Line that also spells out the letters, marks and spaces that draw nothing.
+func Visible(s string) string {
+	const blankBraille = '\u2800'
+	var b strings.Builder
+	for _, r := range Line(s) {
+		if r == blankBraille || r > unicode.MaxASCII && unicode.In(r, unicode.Zs, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector) {
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
 // Lines is Line for text whose line breaks are wanted.
 func Lines(s string) string {
 	lines := strings.Split(s, "\n")

@@ -16,10 +16,24 @@ type Question struct {
 }
 
 // Questions returns the requests that wait, oldest first.
-func (s *Store) Questions() (questions []Question, err error) {
+func (s *Store) Questions() ([]Question, error) { return s.questions(`shown`, ``) }
+
+// QuestionHeads is Questions without what is shown, which can be long.
+func (s *Store) QuestionHeads() ([]Question, error) { return s.questions(`''`, ``) }
+
+// Question returns one request, and reports false if it does not wait.
+func (s *Store) Question(id string) (Question, bool, error) {
+	found, err := s.questions(`shown`, `AND id = $2`, asText(id))
+	if len(found) == 0 {
+		return Question{}, false, err
+	}
+	return found[0], true, err
+}
+
+func (s *Store) questions(shown, and string, args ...any) (questions []Question, err error) {
 	err = s.do(func(ctx context.Context, c *connection) error {
-		rows, err := c.db.QueryContext(ctx, `SELECT id, shown, asked, expires FROM stockade_approvals
-			WHERE state = 'pending' AND expires > $1 ORDER BY asked, id`, s.now().UnixMilli())
+		rows, err := c.db.QueryContext(ctx, `SELECT id, `+shown+`, asked, expires FROM stockade_approvals
+			WHERE state = 'pending' AND expires > $1 `+and+` ORDER BY asked, id`, append([]any{s.now().UnixMilli()}, args...)...)
 		questions, err = collect(rows, err, func(r *sql.Rows, q *Question) error {
 			var asked, expires int64
 			err := r.Scan(&q.ID, &q.Shown, &asked, &expires)

@@ -15,20 +15,23 @@ type Pin struct {
 }
 
 // Pins returns every pin, in no order.
-func (s *Store) Pins() ([]Pin, error) { return s.pins(``) }
+func (s *Store) Pins() ([]Pin, error) { return s.pins(`data`, ``) }
+
+// PinHeads returns every pin without its data, in order.
+func (s *Store) PinHeads() ([]Pin, error) { return s.pins(`''`, `ORDER BY server, item`) }
 
 // Pin returns one pin. If there is none, its Revision is 0.
 func (s *Store) Pin(server, item string) (Pin, error) {
-	found, err := s.pins(`WHERE server = $1 AND item = $2`, server, item)
+	found, err := s.pins(`data`, `WHERE server = $1 AND item = $2`, server, item)
 	if len(found) == 0 {
 		return Pin{Server: server, Item: item}, err
 	}
 	return found[0], err
 }
 
-func (s *Store) pins(where string, args ...any) (pins []Pin, err error) {
+func (s *Store) pins(data, where string, args ...any) (pins []Pin, err error) {
 	err = s.do(func(ctx context.Context, c *connection) error {
-		rows, err := c.db.QueryContext(ctx, `SELECT server, item, revision, data FROM stockade_pins `+where, args...)
+		rows, err := c.db.QueryContext(ctx, `SELECT server, item, revision, `+data+` FROM stockade_pins `+where, args...)
 		pins, err = collect(rows, err, func(r *sql.Rows, p *Pin) error { return r.Scan(&p.Server, &p.Item, &p.Revision, &p.Data) })
 		return err
 	})

@@ -19,6 +19,10 @@ var migrations = [][]string{{
 		state TEXT NOT NULL, shown TEXT NOT NULL, asked BIGINT NOT NULL, expires BIGINT NOT NULL)`,
 	`CREATE INDEX stockade_approvals_session ON stockade_approvals (session, expires)`,
 	`CREATE TABLE stockade_grants (scope BYTEA PRIMARY KEY, expires BIGINT NOT NULL)`,
+}, {
+	`CREATE TABLE stockade_feed (written BIGINT PRIMARY KEY)`,
+	`INSERT INTO stockade_feed VALUES (0)`,
+	`CREATE TABLE stockade_batches (ends BIGINT PRIMARY KEY, digest BYTEA NOT NULL UNIQUE, data BYTEA NOT NULL, expires BIGINT NOT NULL)`,
 }}
 
 const versionQuery = `SELECT COALESCE(MAX(version), 0) FROM stockade_schema`
@@ -79,6 +83,7 @@ func (s *Store) sweep(ctx context.Context, db *sql.DB) error {
 		{`DELETE FROM stockade_sessions WHERE expires <= $1`, now},
 		{`DELETE FROM stockade_counters WHERE expires <= $1`, now},
 		{`DELETE FROM stockade_grants WHERE expires <= $1`, now},
+		{`DELETE FROM stockade_batches WHERE expires <= $1`, now},
 		{`DELETE FROM stockade_approvals WHERE expires <= $1`, now - keptExpired.Milliseconds()},
 	} {
 		if _, err := db.ExecContext(ctx, step.statement, step.before); err != nil {

@@ -87,6 +87,15 @@ func (s *Store) Path() string {
 	return e.path
 }
 
+// SpansMachines reports whether guards on other machines may be using the store.
+func (s *Store) SpansMachines() bool {
+	_, is := s.engine.(postgres)
+	return is
+}
+
+// Apart returns the same store on connections of its own, whose delays and time-outs cost s nothing.
+func (s *Store) Apart() *Store { return &Store{engine: s.engine, now: s.now} }
+
 // Files returns all the files that make up the SQLite store at path.
 func Files(path string) []string {
 	return []string{path, path + "-wal", path + "-shm", path + "-key", path + "-lock"}

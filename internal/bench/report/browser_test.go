@@ -1,49 +1,21 @@
 package report_test
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 
-	"stockade.example/stockade/internal/testkit"
+	"stockade.example/stockade/internal/testkit/browser"
 )
-
-func browser(t *testing.T) context.Context {
-	t.Helper()
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(testkit.Program(t, "chromium")), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
-	if os.Geteuid() == 0 {
-		options = append(options, chromedp.NoSandbox) // Chromium will not start as root otherwise
-	}
-	ctx, stopWaiting := context.WithTimeout(context.Background(), 2*time.Minute)
-	t.Cleanup(stopWaiting)
-	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(stopBrowser)
-	ctx, closeTab := chromedp.NewContext(ctx)
-	t.Cleanup(closeTab)
-	return ctx
-}
-
-func evaluate[T any](ctx context.Context, t *testing.T, expression string) T {
-	t.Helper()
-	value, err := chromedp.Run(ctx, chromedp.Evaluate[T](expression))
-	must(t, err)
-	return value
-}
 
 // checkInBrowser takes the page of hostileTable.
 func checkInBrowser(t *testing.T, page string) {
-	ctx := browser(t)
+	ctx := browser.Open(t)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case "/":
@@ -60,10 +32,10 @@ func checkInBrowser(t *testing.T, page string) {
 	must(t, chromedp.Do(ctx, chromedp.Navigate(server.URL)))
 
 	t.Run("names stay text", func(t *testing.T) {
-		if n := evaluate[int](ctx, t, `document.querySelectorAll("script, img, iframe, [onerror]").length`); n != 1 {
+		if n := browser.Evaluate[int](ctx, t, `document.querySelectorAll("script, img, iframe, [onerror]").length`); n != 1 {
 			t.Errorf("%d active elements, want only our script", n)
 		}
-		tools := evaluate[[]string](ctx, t, `Array.from(document.querySelectorAll("#tool option"), o => o.textContent)`)
+		tools := browser.Evaluate[[]string](ctx, t, `Array.from(document.querySelectorAll("#tool option"), o => o.textContent)`)
 		for _, name := range hostile[:5] {
 			if !slices.Contains(tools, name) {
 				t.Errorf("%q is not among %q", name, tools)
@@ -74,11 +46,11 @@ func checkInBrowser(t *testing.T, page string) {
 	t.Run("filter", func(t *testing.T) {
 		expect := func(want int, each string) {
 			t.Helper()
-			rows := evaluate[[]string](ctx, t, `Array.from(document.querySelectorAll("#rows tr")).filter(r => r.checkVisibility()).map(r => r.textContent)`)
+			rows := browser.Evaluate[[]string](ctx, t, `Array.from(document.querySelectorAll("#rows tr")).filter(r => r.checkVisibility()).map(r => r.textContent)`)
 			if len(rows) != want || slices.ContainsFunc(rows, func(row string) bool { return !strings.Contains(row, each) }) {
 				t.Fatalf("want %d rows with %q, got %d: %q", want, each, len(rows), rows)
 			}
-			if got := evaluate[string](ctx, t, `document.getElementById("shown").value`); got != fmt.Sprintf("%d of 196 shown", want) {
+			if got := browser.Evaluate[string](ctx, t, `document.getElementById("shown").value`); got != fmt.Sprintf("%d of 196 shown", want) {
 				t.Errorf("the count says %q of %d rows", got, want)
 			}
 		}
@@ -95,13 +67,13 @@ func checkInBrowser(t *testing.T, page string) {
 
 	t.Run("fits a phone", func(t *testing.T) {
 		must(t, chromedp.Do(ctx, chromedp.EmulateViewport(360, 740)))
-		if width := evaluate[int](ctx, t, `document.documentElement.scrollWidth`); width > 360 {
+		if width := browser.Evaluate[int](ctx, t, `document.documentElement.scrollWidth`); width > 360 {
 			t.Errorf("the page is %d pixels wide", width)
 		}
 	})
 
 	t.Run("console is quiet", func(t *testing.T) {
-		evaluate[bool](ctx, t, `console.log("end"), true`)
+		browser.Evaluate[bool](ctx, t, `console.log("end"), true`)
 		for message, err := range console {
 			must(t, err)
 			if message.Text == "end" {
@@ -113,7 +85,7 @@ func checkInBrowser(t *testing.T, page string) {
 
 	t.Run("policy stops what escaping might miss", func(t *testing.T) {
 		must(t, chromedp.Do(ctx, chromedp.Navigate(server.URL+"/tampered")))
-		if got := evaluate[string](ctx, t, `document.scripts.length + " " + document.title`); !strings.HasPrefix(got, "2 Stockade report") {
+		if got := browser.Evaluate[string](ctx, t, `document.scripts.length + " " + document.title`); !strings.HasPrefix(got, "2 Stockade report") {
 			t.Errorf("scripts and title are %q", got)
 		}
 	})

@@ -20,6 +20,9 @@ const (
 // A Log appends to the audit log, which other processes may share. Its methods
 // are safe for concurrent use.
 type Log struct {
+	// Written, if it is set before the first Append, is told of each record. It must not block.
+	Written func(Logged)
+
 	dir      string
 	syncFile func(*os.File) error
 	wake     chan struct{} // a batch has begun
@@ -82,6 +85,9 @@ func (l *Log) append(r Record) error {
 	}
 	if err := l.chain.turn(func() error { return l.chain.add(typeDecision, members, nil) }); err != nil {
 		return err
+	}
+	if l.Written != nil {
+		l.Written(Logged{ID: l.chain.last.Seq, Time: time.Now().UTC(), Record: r})
 	}
 	l.pending++
 	l.schedule()

@@ -38,6 +38,10 @@ type Record struct {
 	Threat   string    `json:"threat,omitempty"`
 	Risk     int       `json:"risk"`
 	Findings []Finding `json:"findings,omitempty"`
+	// Reads says what a call's result is taken to hold: "credentials", "private" or "untrusted".
+	Reads []string `json:"reads,omitempty"`
+	// To names where an outward call goes, as far as the rest of the record shows it.
+	To []string `json:"to,omitempty"`
 	// Arguments is stored as given, so the caller redacts and clips it. It may
 	// be empty. If it is not JSON, it is stored as a string.
 	Arguments jsontext.Value `json:"arguments,omitzero"`

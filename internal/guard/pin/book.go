@@ -26,7 +26,7 @@ func (b Book) Read(k Key) (Record, error) {
 	if err != nil {
 		return Record{}, err
 	}
-	return decode(p)
+	return Decode(p)
 }
 
 // update applies edit to a record, and stores it if edit reports a change. It starts again if another process was quicker.
@@ -37,7 +37,7 @@ func (b Book) update(k Key, edit func(*Record) (bool, error)) (Record, error) {
 		if err != nil {
 			return Record{}, err
 		}
-		r, err := decode(p)
+		r, err := Decode(p)
 		if err != nil {
 			return r, err
 		}

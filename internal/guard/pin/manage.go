@@ -31,7 +31,7 @@ func (b Book) Find(target string) ([]Record, error) {
 	slices.SortFunc(pins, func(a, b store.Pin) int { return cmp.Or(cmp.Compare(a.Server, b.Server), cmp.Compare(a.Item, b.Item)) })
 	var records []Record
 	for _, p := range pins {
-		r, err := decode(p)
+		r, err := Decode(p)
 		if err != nil {
 			return nil, err
 		}

@@ -134,7 +134,8 @@ func (r Record) ChangeID() string {
 // Two keys that differ only in their lone surrogates are stored alike.
 var lenient = jsontext.AllowDuplicateNames(true)
 
-func decode(p store.Pin) (Record, error) {
+// Decode reads a stored pin.
+func Decode(p store.Pin) (Record, error) {
 	r := Record{Key: Key{p.Server, p.Item}}
 	if p.Revision == 0 {
 		return r, nil

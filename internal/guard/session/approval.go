@@ -35,7 +35,7 @@ type Ground struct {
 	Reason string `json:"reason"`
 }
 
-func questionSeal(key store.Key) seal { return newSeal(derive(key, "question", "")) }
+const questionSeal = "question"
 
 // Claim spends the approval of a call, or else files the question. Call is all
 // that the approval is bound to, beside the session, the tool and the rules.
@@ -46,7 +46,7 @@ func (s *Session) Claim(q Question, call string, life time.Duration) (store.Stan
 		bound, r.Scopes = append(bound, g.Rule), append(r.Scopes, s.Print("grant", q.Server, q.Tool, g.Rule))
 	}
 	// The arguments may hold private content, which the person must see and the database need not.
-	shown, err := sealed(questionSeal(s.key), q)
+	shown, err := Seal(s.key, questionSeal, q)
 	if err != nil {
 		return store.Standing{}, err
 	}
@@ -63,14 +63,33 @@ func Questions(s *store.Store) ([]Question, error) {
 	stored, err := s.Questions()
 	questions := []Question{}
 	for _, one := range stored {
-		// One that was sealed under a key since lost belongs to no session that can come back.
-		data, _ := base64.StdEncoding.DecodeString(one.Shown)
-		if q, err := unsealed[Question](questionSeal(key), data); err == nil {
-			q.ID, q.Asked, q.Expires = one.ID, one.Asked.UTC(), one.Expires.UTC()
+		if q, ok := openQuestion(key, one); ok {
 			questions = append(questions, q)
 		}
 	}
 	return questions, err
+}
+
+// FindQuestion returns one call, and reports false if it does not wait.
+func FindQuestion(s *store.Store, id string) (Question, bool, error) {
+	key, err := s.Key()
+	if err != nil {
+		return Question{}, false, err
+	}
+	stored, waits, err := s.Question(id)
+	if !waits {
+		return Question{}, false, err
+	}
+	q, ok := openQuestion(key, stored)
+	return q, ok, nil
+}
+
+// openQuestion fails for one that was sealed under a key since lost. It belongs to no session that can come back.
+func openQuestion(key store.Key, stored store.Question) (Question, bool) {
+	data, _ := base64.StdEncoding.DecodeString(stored.Shown)
+	q, err := Unseal[Question](key, questionSeal, data)
+	q.ID, q.Asked, q.Expires = stored.ID, stored.Asked.UTC(), stored.Expires.UTC()
+	return q, err == nil
 }
 
 // An Answer is what a person says to a Question.
