@@ -90,22 +90,6 @@ func (c *chain) open() error {
 	return err
 }
 
-// openRegular refuses pipes and devices, which would hang or swallow records.
-func openRegular(path string, flag int) (*os.File, fs.FileInfo, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, nil, fmt.Errorf("%s is not a regular file", path)
-	}
-	f, err := os.OpenFile(path, flag, 0o600)
-	if err != nil {
-		return nil, nil, err
-	}
-	info, err := f.Stat()
-	if err != nil {
-		return nil, nil, errors.Join(err, f.Close())
-	}
-	return f, info, nil
-}
-
 func (c *chain) close() error {
 	f := c.file
 	if f == nil {

@@ -1,6 +1,9 @@
 package audit
 
 import (
+	"cmp"
+	"fmt"
+	"io"
 	"os"
 	"time"
 )
@@ -13,38 +16,42 @@ type Logged struct {
 	Record
 }
 
-// Each calls visit for every decision in the log at path, oldest first, and
-// counts the lines that fail their own hash. It checks no chain or signature.
+func (e *entry) logged() Logged { return Logged{e.Seq, e.Time, e.Record} }
+
+// Each calls visit for every decision in the log at path and in its rotated
+// files, oldest first, and counts the lines that fail their own hash. It
+// checks no chain or signature.
 func Each(path string, visit func(Logged)) (damaged int, err error) {
-	f, _, err := openRegular(path, os.O_RDONLY)
+	v, err := openView(path, nil)
 	if err != nil {
 		return 0, err
 	}
-	defer f.Close() //nolint:errcheck // only read
-	lines, err := snapshot(f, func() {})
-	if err != nil {
-		return 0, err
-	}
-	sound, newer := 0, 0
-	_, err = eachLine(lines, func(_ []byte, e *entry, fault error) {
-		if fault != nil {
+	defer v.close()
+	var firstFault error
+	anySound := false
+	take := func(_ []byte, e *entry, fault error) error {
+		switch {
+		case fault != nil:
 			damaged++
-			return
+			firstFault = cmp.Or(firstFault, fault)
+			return nil
+		case e.Version > version:
+			return versionError(path, e.Version)
+		case e.Type == typeDecision:
+			visit(e.logged())
 		}
-		sound++
-		if e.Version > version {
-			newer = e.Version
-		} else if e.Type == typeDecision {
-			visit(Logged{e.Seq, e.Time, e.Record})
-		}
-	})
-	switch {
-	case err != nil:
-		return damaged, err
-	case newer != 0:
-		return damaged, versionError(path, newer)
-	case sound == 0 && damaged > 0:
-		return damaged, notALogError(path)
+		anySound = true
+		return nil
 	}
-	return damaged, nil
+	err = v.each(0, func(f *os.File, size int64) error {
+		rest, err := eachLine(io.NewSectionReader(f, 0, size), take)
+		if !couldBeTorn(rest) {
+			return take(rest, nil, errNotALine)
+		}
+		return err
+	})
+	if err == nil && damaged > 0 && !anySound {
+		err = fmt.Errorf("%w (line 1: %w)", notALogError(path), firstFault)
+	}
+	return damaged, err
 }

@@ -12,7 +12,7 @@ import (
 
 // snapshot returns the lines that the log f holds now, whatever writers add
 // later. It calls during while they are held off.
-func snapshot(f *os.File, during func()) (io.Reader, error) {
+func snapshot(f *os.File, during func()) (*io.SectionReader, error) {
 	// The lock only keeps half a write from looking torn, so a copy on a file
 	// system with no locks can do without.
 	if filelock.Lock(f, lockPatience) == nil {
@@ -30,8 +30,8 @@ var errTooLong = fmt.Errorf("it is longer than any record (%d bytes)", maxLine)
 
 // eachLine calls visit for each finished line, with its entry or the reason
 // why it has none, and returns the unfinished rest. It holds one line at a time.
-func eachLine(r io.Reader, visit func(line []byte, e *entry, fault error)) (rest []byte, err error) {
-	lines := bufio.NewReaderSize(r, maxLine)
+func eachLine(r *io.SectionReader, visit func(line []byte, e *entry, fault error) error) (rest []byte, err error) {
+	lines := bufio.NewReaderSize(r, int(min(r.Size()+1, maxLine)))
 	for {
 		line, err := lines.ReadSlice('\n')
 		tooLong := false
@@ -41,15 +41,17 @@ func eachLine(r io.Reader, visit func(line []byte, e *entry, fault error)) (rest
 		}
 		switch {
 		case err != nil && !errors.Is(err, io.EOF):
-			return nil, err
 		case tooLong:
-			visit(nil, nil, errTooLong)
+			err = visit(nil, nil, errTooLong)
 		case errors.Is(err, io.EOF):
 			return line, nil
 		default:
 			line = line[:len(line)-1]
 			e, fault := parseLine(line)
-			visit(line, e, fault)
+			err = visit(line, e, fault)
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
 }

@@ -2,8 +2,6 @@ package audit
 
 import (
 	"cmp"
-	"fmt"
-	"os"
 	"slices"
 	"time"
 
@@ -54,30 +52,12 @@ type Risk struct {
 // Summarize reads the log at path. It checks each line against its own hash,
 // and leaves the chain and the signatures to Verify.
 func Summarize(path string) (*Summary, error) {
-	f, _, err := openRegular(path, os.O_RDONLY)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close() //nolint:errcheck // only read
-	lines, err := snapshot(f, func() {})
-	if err != nil {
-		return nil, err
-	}
-
 	s := &summarizer{verdicts: tally{}, tools: tally{}, threats: tally{}, denials: tally{}}
-	rest, err := eachLine(lines, s.addLine)
-	if len(rest) > 0 && !couldBeTorn(rest) {
-		s.addLine(rest, nil, errNotALine)
-	}
-	switch {
-	case err != nil:
+	damaged, err := Each(path, s.add)
+	if err != nil {
 		return nil, err
-	case s.otherVersion != 0:
-		return nil, versionError(path, s.otherVersion)
-	case s.firstFault != nil && !s.anySound:
-		return nil, fmt.Errorf("%w (line 1: %w)", notALogError(path), s.firstFault)
 	}
-	s.Version = 1
+	s.Version, s.Damaged = 1, damaged
 	for _, verdict := range verdicts {
 		s.Verdicts = append(s.Verdicts, Count{Name: verdict, Count: s.verdicts[label{name: verdict}]})
 	}
@@ -88,27 +68,9 @@ func Summarize(path string) (*Summary, error) {
 type summarizer struct {
 	Summary
 	verdicts, tools, threats, denials tally
-
-	anySound     bool
-	firstFault   error
-	otherVersion int
 }
 
-func (s *summarizer) addLine(_ []byte, e *entry, fault error) {
-	if fault != nil {
-		s.Damaged++
-		s.firstFault = cmp.Or(s.firstFault, fault)
-		return
-	}
-	s.anySound = true
-	if e.Version > version {
-		s.otherVersion = e.Version
-	} else if e.Type == typeDecision {
-		s.addDecision(e)
-	}
-}
-
-func (s *summarizer) addDecision(e *entry) {
+func (s *summarizer) add(e Logged) {
 	if s.Records++; s.Records == 1 {
 		s.First = e.Time
 	}
@@ -128,7 +90,7 @@ func (s *summarizer) addDecision(e *entry) {
 		s.denials.add(e.Rule, e.Reason)
 	}
 	if e.Risk > 0 {
-		s.addRisk(Risk{e.Seq, e.Time, e.Risk, e.Verdict, clip(tool), clip(e.Reason)})
+		s.addRisk(Risk{e.ID, e.Time, e.Risk, e.Verdict, clip(tool), clip(e.Reason)})
 	}
 }
 

@@ -102,8 +102,11 @@ func (v *verifier) problem(line int, format string, args ...any) {
 	}
 }
 
-func (v *verifier) read(lines io.Reader) error {
-	rest, err := eachLine(lines, v.checkLine)
+func (v *verifier) read(lines *io.SectionReader) error {
+	rest, err := eachLine(lines, func(line []byte, e *entry, fault error) error {
+		v.checkLine(line, e, fault)
+		return nil
+	})
 	if len(rest) > 0 {
 		v.checkFragment(v.line+1, rest)
 	}
