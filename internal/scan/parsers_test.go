@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"stockade.example/stockade/internal/scan"
+	scanner "stockade.example/stockade/internal/scan"
 	"stockade.example/stockade/internal/scan/syntax/cst"
 )
 
@@ -21,7 +21,7 @@ func TestScanIsIncompleteOnlyWithoutParsers(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	r, err := scan.Path(t.Context(), dir, scan.Options{})
+	r, err := scanner.Path(t.Context(), dir, scanner.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
