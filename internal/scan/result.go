@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"stockade.example/stockade/internal/scan/finding"
+	"stockade.example/stockade/internal/strictjson"
 )
 
 // A Kind is what was scanned.
@@ -77,10 +78,11 @@ func (r *Result) finish(found []finding.Finding, texts map[string][]byte) *Resul
 	r.Skipped = slices.Compact(r.Skipped)
 
 	r.quotes = quotes(found, texts)
-	definitions := map[[2]string][]byte{}
+	type listed struct{ file, tool string }
+	definitions := map[listed]strictjson.Value{}
 	for _, t := range r.Tools {
 		if t.Definition != nil {
-			definitions[[2]string{t.File, t.Name}] = t.Definition
+			definitions[listed{t.File, t.Name}] = t.Definition
 		}
 	}
 	for _, f := range found {
@@ -89,7 +91,7 @@ func (r *Result) finish(found []finding.Finding, texts map[string][]byte) *Resul
 		for i := range f.Trace {
 			f.Trace[i].Note = Hide(f.Trace[i].Note)
 		}
-		r.Findings = append(r.Findings, Finding{Finding: f, Fingerprint: fingerprint(f, r.Quote(f.File, f.Line), definitions[[2]string{f.File, f.Tool}])})
+		r.Findings = append(r.Findings, Finding{Finding: f, Fingerprint: fingerprint(f, r.Quote(f.File, f.Line), definitions[listed{f.File, f.Tool}])})
 	}
 	r.Tools = mergeTools(r.Tools)
 	for i := range r.Tools {

@@ -2,8 +2,6 @@ package checks
 
 import (
 	"cmp"
-	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 
@@ -30,7 +28,7 @@ func (p *project) checkDescriptions() {
 	own := map[string]bool{}
 	for _, t := range p.Tools {
 		own[pin.Plain(t.Name)] = true
-		for _, a := range arguments(t) {
+		for _, a := range t.Arguments {
 			own[pin.Plain(a.Name)] = true
 		}
 	}
@@ -76,43 +74,13 @@ func definitionTexts(t finding.Tool) []string {
 	for _, a := range t.Arguments {
 		texts = append(texts, a.Description)
 	}
-	var collect func(any)
-	collect = func(v any) {
-		switch v := v.(type) {
-		case string:
-			texts = append(texts, v)
-		case []any:
-			for _, item := range v {
-				collect(item)
-			}
-		case map[string]any:
-			for key, item := range v {
-				texts = append(texts, strings.ReplaceAll(key, "_", " "))
-				collect(item)
-			}
+	for leaf := range t.Definition.Leaves() {
+		if text := leaf.Raw.Text(); leaf.IsKey {
+			texts = append(texts, strings.ReplaceAll(text, "_", " "))
+		} else {
+			texts = append(texts, text)
 		}
-	}
-	var definition any
-	if json.Unmarshal(t.Definition, &definition) == nil {
-		collect(definition)
 	}
 	slices.Sort(texts)
 	return slices.DeleteFunc(slices.Compact(texts), func(s string) bool { return len(s) < 16 })
-}
-
-// arguments returns a tool's parameters, from its code or else from its schema.
-func arguments(t finding.Tool) []finding.Argument {
-	var definition struct {
-		InputSchema struct{ Properties map[string]any }
-	}
-	if len(t.Arguments) > 0 || json.Unmarshal(t.Definition, &definition) != nil {
-		return t.Arguments
-	}
-	var list []finding.Argument
-	for _, name := range slices.Sorted(maps.Keys(definition.InputSchema.Properties)) {
-		schema, _ := definition.InputSchema.Properties[name].(map[string]any)
-		description, _ := schema["description"].(string)
-		list = append(list, finding.Argument{Name: name, Description: description})
-	}
-	return list
 }

@@ -198,7 +198,7 @@ func (p *project) checkLeaks() {
 // credentialArgument returns the name of some tool's argument that is a credential, or "".
 func (p *project) credentialArgument() string {
 	for _, t := range p.Tools {
-		for _, a := range arguments(t) {
+		for _, a := range t.Arguments {
 			if isCredential(a.Name) {
 				return a.Name
 			}

@@ -22,7 +22,7 @@ func (p *project) checkParameters() {
 	for _, t := range p.Tools {
 		purpose, _, _ := strings.Cut(strings.TrimSpace(t.Description), ".")
 		needed := conversational.Any(words.Split(t.Name + " " + purpose))
-		for _, a := range arguments(t) {
+		for _, a := range t.Arguments {
 			key, said := pin.Plain(a.Name), prose(a.Description)
 			switch {
 			case wantsCredentials().MatchString(said) && !has(said, "never", "do not", "don't"):

@@ -1,7 +1,7 @@
 // Package finding holds what every part of the scanner reports.
 package finding
 
-import "encoding/json"
+import "stockade.example/stockade/internal/strictjson"
 
 // A Severity says how bad a flaw is, if it is real.
 type Severity string
@@ -58,8 +58,8 @@ type Tool struct {
 	File        string `json:"file"`
 	Line        int    `json:"line"`
 	// Arguments are known for a tool in code, and Definition for one in a list.
-	Arguments  []Argument      `json:"arguments,omitempty"`
-	Definition json.RawMessage `json:"-"`
+	Arguments  []Argument       `json:"arguments,omitempty"`
+	Definition strictjson.Value `json:"-"`
 	// ReadOnly is the tool's own claim, in its annotations.
 	ReadOnly bool `json:"read_only,omitempty"`
 	// Effects gives the first place of each.

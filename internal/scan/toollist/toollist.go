@@ -2,7 +2,6 @@
 package toollist
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -52,7 +51,7 @@ func tool(definition strictjson.Value, file string, line int) finding.Tool {
 		Description: definition.Get("description").Text(),
 		File:        file,
 		Line:        line,
-		Definition:  json.RawMessage(definition),
+		Definition:  definition,
 		ReadOnly:    string(definition.Get("annotations", "readOnlyHint")) == "true",
 	}
 	for name, schema := range definition.Get("inputSchema", "properties").Members() {
