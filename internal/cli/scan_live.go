@@ -11,6 +11,7 @@ import (
 	"stockade.example/stockade/internal/proc"
 	"stockade.example/stockade/internal/scan"
 	"stockade.example/stockade/internal/scan/live"
+	"stockade.example/stockade/internal/scan/redact"
 )
 
 // liveOptions name a running server. The flag is the user's consent to start or contact it.
@@ -58,7 +59,7 @@ func (o liveOptions) scanLive(cmd *cobra.Command, argv []string) (*scan.Result, 
 	defer cancel()
 	listing, err := o.list(ctx, argv)
 	if err != nil {
-		return nil, errors.New(scan.Hide(err.Error()))
+		return nil, errors.New(redact.Text(err.Error()))
 	}
 	return scan.Live(listing.Tools, listing.Faults)
 }

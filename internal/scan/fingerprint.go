@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"stockade.example/stockade/internal/scan/finding"
+	"stockade.example/stockade/internal/scan/redact"
 	"stockade.example/stockade/internal/strictjson"
 )
 
@@ -16,7 +17,7 @@ func fingerprint(f finding.Finding, quote string, definition strictjson.Value) s
 	substance := strings.Join(strings.Fields(quote), "")
 	switch {
 	case definition != nil:
-		substance = Hide(string(definition.Canonical()))
+		substance = redact.Text(string(definition.Canonical()))
 	case len(f.Trace) == 0:
 		// Its line may only be where a tool starts, and would not change with the poison under it.
 		substance += f.Message

@@ -9,16 +9,13 @@ import (
 	"stockade.example/stockade/internal/scan/redact"
 )
 
-// Hide replaces each secret in text with a marker.
-func Hide(text string) string { return redact.Text(text) }
-
 func hideTool(t *finding.Tool) {
-	t.Name, t.Description = Hide(t.Name), Hide(t.Description)
+	t.Name, t.Description = redact.Text(t.Name), redact.Text(t.Description)
 	for i, a := range t.Arguments {
-		t.Arguments[i].Name, t.Arguments[i].Description = Hide(a.Name), Hide(a.Description)
+		t.Arguments[i].Name, t.Arguments[i].Description = redact.Text(a.Name), redact.Text(a.Description)
 	}
 	for effect, step := range t.Effects {
-		step.Note = Hide(step.Note)
+		step.Note = redact.Text(step.Note)
 		t.Effects[effect] = step
 	}
 }
@@ -42,7 +39,7 @@ func quotes(found []finding.Finding, texts map[string][]byte) map[place]string {
 		}
 		if line >= 1 && line <= len(lines[file]) {
 			text := bytes.TrimSpace(lines[file][line-1])
-			quoted[place{file, line}] = safetext.Clip(Hide(string(text[:min(len(text), read)])), shown)
+			quoted[place{file, line}] = safetext.Clip(redact.Text(string(text[:min(len(text), read)])), shown)
 		}
 	}
 	for _, f := range found {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"stockade.example/stockade/internal/scan/finding"
+	"stockade.example/stockade/internal/scan/redact"
 	"stockade.example/stockade/internal/strictjson"
 )
 
@@ -86,10 +87,10 @@ func (r *Result) finish(found []finding.Finding, texts map[string][]byte) *Resul
 		}
 	}
 	for _, f := range found {
-		f.Message, f.Fix, f.Tool = Hide(f.Message), Hide(f.Fix), Hide(f.Tool)
+		f.Message, f.Fix, f.Tool = redact.Text(f.Message), redact.Text(f.Fix), redact.Text(f.Tool)
 		f.Trace = append([]finding.Step{}, f.Trace...)
 		for i := range f.Trace {
-			f.Trace[i].Note = Hide(f.Trace[i].Note)
+			f.Trace[i].Note = redact.Text(f.Trace[i].Note)
 		}
 		r.Findings = append(r.Findings, Finding{Finding: f, Fingerprint: fingerprint(f, r.Quote(f.File, f.Line), definitions[listed{f.File, f.Tool}])})
 	}
@@ -98,7 +99,7 @@ func (r *Result) finish(found []finding.Finding, texts map[string][]byte) *Resul
 		hideTool(&r.Tools[i])
 	}
 	for i := range r.Skipped {
-		r.Skipped[i].Reason = Hide(r.Skipped[i].Reason)
+		r.Skipped[i].Reason = redact.Text(r.Skipped[i].Reason)
 	}
 	return r
 }

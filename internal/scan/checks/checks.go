@@ -137,12 +137,11 @@ func highIf(sure bool) finding.Severity {
 
 // sorted keeps the most severe finding of each rule at each place.
 func (p *project) sorted() []finding.Finding {
-	order := []finding.Severity{finding.Critical, finding.High, finding.Medium, finding.Low}
 	where := func(a, b finding.Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.Tool, b.Tool), cmp.Compare(a.Rule, b.Rule))
 	}
 	slices.SortFunc(p.found, func(a, b finding.Finding) int {
-		return cmp.Or(where(a, b), slices.Index(order, a.Severity)-slices.Index(order, b.Severity), cmp.Compare(a.Message, b.Message))
+		return cmp.Or(where(a, b), b.Severity.Rank()-a.Severity.Rank(), cmp.Compare(a.Message, b.Message))
 	})
 	return slices.CompactFunc(p.found, func(a, b finding.Finding) bool { return where(a, b) == 0 })
 }

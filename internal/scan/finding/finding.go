@@ -3,17 +3,6 @@ package finding
 
 import "stockade.example/stockade/internal/strictjson"
 
-// A Severity says how bad a flaw is, if it is real.
-type Severity string
-
-// The severities.
-const (
-	Low      Severity = "low"
-	Medium   Severity = "medium"
-	High     Severity = "high"
-	Critical Severity = "critical"
-)
-
 // A Finding is one flaw, or one capability that a user should know of.
 type Finding struct {
 	Rule       string   `json:"rule"`

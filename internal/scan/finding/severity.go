@@ -2,6 +2,17 @@ package finding
 
 import "slices"
 
+// A Severity says how bad a flaw is, if it is real.
+type Severity string
+
+// The severities.
+const (
+	Low      Severity = "low"
+	Medium   Severity = "medium"
+	High     Severity = "high"
+	Critical Severity = "critical"
+)
+
 // Severities lists them from the least to the worst.
 var Severities = []Severity{Low, Medium, High, Critical}
 
