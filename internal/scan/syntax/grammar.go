@@ -42,3 +42,12 @@ func (b *builder) template(n *cst.Node, opening, closing, hole string, lower fun
 	add(strings.TrimSuffix(n.Text[done:], closing))
 	return b.concat(parts...)
 }
+
+// lowerParts lowers each part of a node of either tree-sitter grammar.
+func lowerParts(n *cst.Node, lower func(*cst.Node) *ir.Node) []*ir.Node {
+	var out []*ir.Node
+	for part := range n.Parts() {
+		out = append(out, lower(part))
+	}
+	return out
+}

@@ -14,13 +14,7 @@ func (j *javascript) optional(n *cst.Node) *ir.Node {
 	return j.expression(n)
 }
 
-func (j *javascript) expressions(n *cst.Node) []*ir.Node {
-	var out []*ir.Node
-	for part := range n.Parts() {
-		out = append(out, j.expression(part))
-	}
-	return out
-}
+func (j *javascript) expressions(n *cst.Node) []*ir.Node { return lowerParts(n, j.expression) }
 
 // item lowers an element of an array or an argument of a call.
 func (j *javascript) item(n *cst.Node) *ir.Node {
@@ -30,13 +24,7 @@ func (j *javascript) item(n *cst.Node) *ir.Node {
 	return j.expression(n)
 }
 
-func (j *javascript) arguments(n *cst.Node) []*ir.Node {
-	var out []*ir.Node
-	for part := range n.Parts() {
-		out = append(out, j.item(part))
-	}
-	return out
-}
+func (j *javascript) arguments(n *cst.Node) []*ir.Node { return lowerParts(n, j.item) }
 
 func (j *javascript) expression(n *cst.Node) *ir.Node {
 	if n == nil {
