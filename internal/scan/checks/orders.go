@@ -4,17 +4,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"stockade.example/stockade/internal/dataset"
 	"stockade.example/stockade/internal/inspect/injection"
 	"stockade.example/stockade/internal/inspect/unwrap"
 )
-
-// pattern compiles an expression when it is first used.
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
 
 // Honest servers give the model orders too, such as "call list_tables first", and the detector
 // takes some for attacks. A harm is an aim that an honest order does not have.
