@@ -2,6 +2,8 @@ package taint
 
 import (
 	"slices"
+
+	"stockade.example/stockade/internal/scan/ir"
 )
 
 // field reads v.name.
@@ -191,4 +193,27 @@ func (in *interpreter) entriesOf(v *value) (entries []*value) {
 // part is something made from v that checks on v cover, but whose own checks may not cover v.
 func (in *interpreter) part(v *value, key string, role originRole) *value {
 	return (&value{flows: v.deepFlows()}).changed(func(f *flow) { f.origin = in.partOf(f.origin, madeBy+key, role) })
+}
+
+// requestHeaders knows an incoming request by its usual names, since its type is seldom written.
+func (in *interpreter) requestHeaders(n *ir.Node, holder *value) *value {
+	r, named := in.rules(), n.Kids[0]
+	switch {
+	case r.properties[n.Text] == "headers" && (holder.marks&isRequest != 0 || (named.Op == ir.Name || named.Op == ir.Field) && r.requests[named.Text]):
+		return in.headerSource(n)
+	case n.Text == "requestInfo":
+		return &value{marks: isRequest}
+	}
+	return nil
+}
+
+func (in *interpreter) headerSource(n *ir.Node) *value {
+	if in.headers[n] == nil {
+		in.headers[n] = in.newOrigin("headers", allHeaders)
+	}
+	return in.source(in.headers[n], n, "the request is read here")
+}
+
+func (in *interpreter) source(o *origin, n *ir.Node, note string) *value {
+	return &value{flows: []flow{{origin: o, trail: &trail{Step: in.step(n, note)}}}}
 }

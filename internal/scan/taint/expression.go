@@ -285,26 +285,3 @@ func (in *interpreter) elementsOrSelf(v *value) []*value {
 	}
 	return []*value{v}
 }
-
-// requestHeaders knows an incoming request by its usual names, since its type is seldom written.
-func (in *interpreter) requestHeaders(n *ir.Node, holder *value) *value {
-	r, named := in.rules(), n.Kids[0]
-	switch {
-	case r.properties[n.Text] == "headers" && (holder.marks&isRequest != 0 || (named.Op == ir.Name || named.Op == ir.Field) && r.requests[named.Text]):
-		return in.headerSource(n)
-	case n.Text == "requestInfo":
-		return &value{marks: isRequest}
-	}
-	return nil
-}
-
-func (in *interpreter) headerSource(n *ir.Node) *value {
-	if in.headers[n] == nil {
-		in.headers[n] = in.newOrigin("headers", allHeaders)
-	}
-	return in.source(in.headers[n], n, "the request is read here")
-}
-
-func (in *interpreter) source(o *origin, n *ir.Node, note string) *value {
-	return &value{flows: []flow{{origin: o, trail: &trail{Step: in.step(n, note)}}}}
-}

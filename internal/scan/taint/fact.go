@@ -222,3 +222,5 @@ func (fs facts) meet(other facts) (both facts) {
 
 // Outcomes are what a value's being true or false would show.
 type outcomes struct{ ifTrue, ifFalse facts }
+
+func (in *interpreter) safety(f flow) fact { return f.safe | in.facts.about(f.origin) }

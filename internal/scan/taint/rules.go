@@ -4,6 +4,7 @@ import (
 	"embed"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -235,4 +236,8 @@ func (p *project) noteMitigation(n *ir.Node) {
 			p.mitigations[m] = p.mitigations[m] || expression.MatchString(text)
 		}
 	}
+}
+
+func hasWord(list, text string) bool {
+	return slices.ContainsFunc(words.Split(text), func(word string) bool { return common().words[list][word] })
 }
