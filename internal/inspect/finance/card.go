@@ -1,5 +1,7 @@
 package finance
 
+import "stockade.example/stockade/internal/inspect/ascii"
+
 const (
 	minCardDigits = 13
 	maxCardDigits = 19
@@ -41,7 +43,7 @@ var groupings = [...][]int{{4, 4, 4, 4, 3}, {4, 4, 4, 4}, {4, 6, 5}, {4, 6, 4}, 
 // card examines a token that starts with a digit, and returns where to go on.
 func (s *scanner) card(start, end int) int {
 	token := s.text[start:end]
-	if token[0] < '2' || token[0] > '6' || !all(token, isDigit) {
+	if token[0] < '2' || token[0] > '6' || !all(token, ascii.IsDigit) {
 		return end
 	}
 	if len(token) == 4 {
@@ -93,7 +95,7 @@ func (s *scanner) readGroups(dst []byte, i int, groups []int, sep byte) ([]byte,
 			}
 			i++
 		}
-		if i < 0 || i+size > len(s.text) || isAlnum(s.at(i+size)) || !all(s.text[i:i+size], isDigit) {
+		if i < 0 || i+size > len(s.text) || ascii.IsAlnum(s.at(i+size)) || !all(s.text[i:i+size], ascii.IsDigit) {
 			return nil, 0
 		}
 		dst = append(dst, s.text[i:i+size]...)
@@ -107,14 +109,14 @@ func (s *scanner) twoGroupsAt(i int, sep byte) bool {
 }
 
 func (s *scanner) inDecimal(start, end int) bool {
-	return s.at(start-1) == '.' && isDigit(s.at(start-2)) || s.at(end) == '.' && isDigit(s.at(end+1))
+	return s.at(start-1) == '.' && ascii.IsDigit(s.at(start-2)) || s.at(end) == '.' && ascii.IsDigit(s.at(end+1))
 }
 
 // inSeries reports whether the groups are part of a longer row or identifier.
 func (s *scanner) inSeries(start, end int, sep byte) bool {
-	continues := isDigit
+	continues := ascii.IsDigit
 	if sep == '-' {
-		continues = isAlnum
+		continues = ascii.IsAlnum
 	}
 	return s.inDecimal(start, end) ||
 		s.at(start-1) == sep && continues(s.at(start-2)) ||
@@ -131,7 +133,7 @@ func (s *scanner) inTable(start, end int, groups []int, sep byte) bool {
 		return digits != nil && !validCard(digits)
 	}
 	for i := end; i < end+maxMargin; i++ {
-		if isDigit(s.at(i)) {
+		if ascii.IsDigit(s.at(i)) {
 			if isOther(i) {
 				return true
 			}
@@ -139,7 +141,7 @@ func (s *scanner) inTable(start, end int, groups []int, sep byte) bool {
 		}
 	}
 	for i := start; i > start-maxMargin; i-- {
-		if isDigit(s.at(i - 1)) {
+		if ascii.IsDigit(s.at(i - 1)) {
 			return isOther(i - (end - start))
 		}
 	}
@@ -148,7 +150,7 @@ func (s *scanner) inTable(start, end int, groups []int, sep byte) bool {
 
 // expiryAt reports whether a separator and then MM/YY or MM|YYYY stand at i.
 func (s *scanner) expiryAt(i int) bool {
-	for limit := i + 3; i < limit && !isAlnum(s.at(i)); {
+	for limit := i + 3; i < limit && !ascii.IsAlnum(s.at(i)); {
 		i++
 	}
 	if s.digitsAt(i) != 2 {

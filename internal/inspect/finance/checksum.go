@@ -7,19 +7,21 @@ import (
 	"strings"
 
 	"golang.org/x/crypto/sha3"
+
+	"stockade.example/stockade/internal/inspect/ascii"
 )
 
 // eip55 reports whether the capitals among 40 hex digits follow their hash.
 func eip55(digits []byte) bool {
 	var buf [40]byte
 	for i, c := range digits {
-		buf[i] = lower(c)
+		buf[i] = ascii.Fold(c)
 	}
 	keccak := sha3.NewLegacyKeccak256()
 	keccak.Write(buf[:])
 	sum := keccak.Sum(buf[:0])
 	for i, c := range digits {
-		if high := sum[i/2]<<(i%2*4)&0x80 != 0; isLetter(c) && isUpper(c) != high {
+		if high := sum[i/2]<<(i%2*4)&0x80 != 0; ascii.IsLetter(c) && ascii.IsUpper(c) != high {
 			return false
 		}
 	}
@@ -37,7 +39,7 @@ func bech32(token []byte) (Kind, bool) {
 		return 0, false
 	}
 	for i, c := range token {
-		buf[i] = lower(c)
+		buf[i] = ascii.Fold(c)
 	}
 	prefix, data := buf[:split], buf[split+1:len(token)]
 	kind := Wallet

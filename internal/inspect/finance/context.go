@@ -1,5 +1,7 @@
 package finance
 
+import "stockade.example/stockade/internal/inspect/ascii"
+
 // A hint is what a word says about a value close to it.
 type hint uint8
 
@@ -21,7 +23,7 @@ func hintOf(word []byte) hint {
 		return 0
 	}
 	for i, c := range word {
-		buf[i] = lower(c)
+		buf[i] = ascii.Fold(c)
 	}
 	switch string(buf[:len(word)]) {
 	case "card", "cards", "cardnumber", "cardnum", "cardno", "creditcard", "debitcard", "cardholder",
@@ -56,14 +58,14 @@ func hintsIn(text []byte, limit int) hint {
 	var hints hint
 	floor := max(0, len(text)-reach)
 	for end := len(text); end > floor && limit > 0; {
-		if !isLetter(text[end-1]) {
+		if !ascii.IsLetter(text[end-1]) {
 			end--
 			continue
 		}
 		start := end - 1
-		for start > 0 && end-start <= reach && isLetter(text[start-1]) && (isLower(text[start]) || isUpper(text[start-1])) {
+		for start > 0 && end-start <= reach && ascii.IsLetter(text[start-1]) && (ascii.IsLower(text[start]) || ascii.IsUpper(text[start-1])) {
 			start--
-			if isUpper(text[start]) && isLower(text[start+1]) {
+			if ascii.IsUpper(text[start]) && ascii.IsLower(text[start+1]) {
 				break
 			}
 		}

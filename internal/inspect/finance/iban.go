@@ -1,5 +1,7 @@
 package finance
 
+import "stockade.example/stockade/internal/inspect/ascii"
+
 const maxIBAN = 34
 
 // A layout is what a country's account numbers are made of.
@@ -100,11 +102,11 @@ func ibanFormat(country []byte) (int, layout) {
 func (l layout) fits(account []byte) bool {
 	switch l {
 	case numeric:
-		return all(account, isDigit)
+		return all(account, ascii.IsDigit)
 	case bankLetters:
-		return all(account[:4], isLetter)
+		return all(account[:4], ascii.IsLetter)
 	case bankDigits:
-		return all(account[:2], isDigit)
+		return all(account[:2], ascii.IsDigit)
 	}
 	return true
 }
@@ -115,7 +117,7 @@ func (s *scanner) iban(start int) int {
 	var buf [maxIBAN]byte
 	buf[0], buf[1] = s.text[start]&^0x20, s.text[start+1]&^0x20
 	length, format := ibanFormat(buf[:2])
-	if length == 0 || !isDigit(s.at(start+3)) {
+	if length == 0 || !ascii.IsDigit(s.at(start+3)) {
 		return 0
 	}
 	end, folded := start, false
@@ -124,20 +126,20 @@ func (s *scanner) iban(start int) int {
 			end++
 		}
 		c := s.at(end)
-		if isLower(c) {
+		if ascii.IsLower(c) {
 			c, folded = c&^0x20, true
-		} else if !isAlnum(c) {
+		} else if !ascii.IsAlnum(c) {
 			return 0
 		}
 		buf[n] = c
 		end++
 	}
 	iban := buf[:length]
-	if isAlnum(s.at(end)) || !format.fits(iban[4:]) || mod97(mod97(0, iban[4:]), iban[:4]) != 1 {
+	if ascii.IsAlnum(s.at(end)) || !format.fits(iban[4:]) || mod97(mod97(0, iban[4:]), iban[:4]) != 1 {
 		return 0
 	}
 	// One string in 97 passes, and hexadecimal ids may start with "de" or "be".
-	if (folded || format != numeric && all(iban, isHex)) && !s.told(hintIBAN, start, cardWords) {
+	if (folded || format != numeric && all(iban, ascii.IsHex)) && !s.told(hintIBAN, start, cardWords) {
 		return 0
 	}
 	s.report(ruleIBAN, privateUnless(publishedIBAN(iban)), start, end)
@@ -147,7 +149,7 @@ func (s *scanner) iban(start int) int {
 // mod97 extends a remainder by chars, where A is 10 and Z is 35 (ISO 7064).
 func mod97(rest uint64, chars []byte) uint64 {
 	for _, c := range chars {
-		if isDigit(c) {
+		if ascii.IsDigit(c) {
 			rest = rest*10 + uint64(c-'0')
 		} else {
 			rest = rest*100 + uint64(c-'A'+10)

@@ -3,6 +3,8 @@ package finance
 import (
 	"bytes"
 	"crypto/sha256"
+
+	"stockade.example/stockade/internal/inspect/ascii"
 )
 
 const (
@@ -23,10 +25,10 @@ func (s *scanner) phrases() {
 	for i := minPhrase - 1; i < len(s.text); i += minPhrase {
 		list := wordList()
 		start := i
-		for start > i-maxWordLetters && isLetter(s.text[start]) && isLetter(s.text[start-1]) {
+		for start > i-maxWordLetters && ascii.IsLetter(s.text[start]) && ascii.IsLetter(s.text[start-1]) {
 			start--
 		}
-		if isLetter(s.text[start]) && isLetter(s.text[start-1]) {
+		if ascii.IsLetter(s.text[start]) && ascii.IsLetter(s.text[start-1]) {
 			continue
 		}
 		w, ok := s.wordAfter(list, start)
@@ -49,22 +51,22 @@ func (s *scanner) separates(i int) bool {
 	case ' ', '\t', '\r', '\n', ',', ';', '"', '\'', '`', '-', '+', '|', '*', '#':
 		return true
 	case '.', ')', ':':
-		return isDigit(s.at(i - 1))
+		return ascii.IsDigit(s.at(i - 1))
 	default:
-		return isDigit(c)
+		return ascii.IsDigit(c)
 	}
 }
 
 // wordAfter returns the listed word at i, or after the separators there.
 func (s *scanner) wordAfter(list *wordTable, i int) (word, bool) {
 	text := s.text
-	for limit := min(len(text), i+maxGap); i < limit && !isLetter(text[i]); i++ {
+	for limit := min(len(text), i+maxGap); i < limit && !ascii.IsLetter(text[i]); i++ {
 		if !s.separates(i) {
 			return word{}, false
 		}
 	}
 	end := i
-	for limit := min(len(text), i+maxWordLetters+1); end < limit && isLetter(text[end]); {
+	for limit := min(len(text), i+maxWordLetters+1); end < limit && ascii.IsLetter(text[end]); {
 		end++
 	}
 	return list.find(text, i, end)
@@ -73,13 +75,13 @@ func (s *scanner) wordAfter(list *wordTable, i int) (word, bool) {
 // wordBefore is the mirror of wordAfter.
 func (s *scanner) wordBefore(list *wordTable, i int) (word, bool) {
 	text := s.text
-	for limit := max(0, i-maxGap); i > limit && !isLetter(text[i-1]); i-- {
+	for limit := max(0, i-maxGap); i > limit && !ascii.IsLetter(text[i-1]); i-- {
 		if !s.separates(i - 1) {
 			return word{}, false
 		}
 	}
 	start := i
-	for limit := max(0, i-maxWordLetters-1); start > limit && isLetter(text[start-1]); {
+	for limit := max(0, i-maxWordLetters-1); start > limit && ascii.IsLetter(text[start-1]); {
 		start--
 	}
 	return list.find(text, start, i)

@@ -3,6 +3,8 @@ package finance
 import (
 	"encoding/binary"
 	"math/bits"
+
+	"stockade.example/stockade/internal/inspect/ascii"
 )
 
 // tokens examines each run of letters and digits that holds a digit. Most text
@@ -12,10 +14,10 @@ func (s *scanner) tokens() {
 	text := s.text
 	for i := nextDigit(text, 0); i < len(text); i = nextDigit(text, i) {
 		start, end := i, i+1
-		for start > 0 && isAlnum(text[start-1]) {
+		for start > 0 && ascii.IsAlnum(text[start-1]) {
 			start--
 		}
-		for end < len(text) && isAlnum(text[end]) {
+		for end < len(text) && ascii.IsAlnum(text[end]) {
 			end++
 		}
 		switch n := end - start; {
@@ -47,7 +49,7 @@ func nextDigit(text []byte, i int) int {
 			return i + bits.TrailingZeros64(digits)/8
 		}
 	}
-	for i < len(text) && !isDigit(text[i]) {
+	for i < len(text) && !ascii.IsDigit(text[i]) {
 		i++
 	}
 	return i
@@ -64,21 +66,11 @@ func (s *scanner) at(i int) byte {
 // digitsAt counts the digits that start at i, up to one more than a card has.
 func (s *scanner) digitsAt(i int) int {
 	n := 0
-	for n <= maxCardDigits && isDigit(s.at(i+n)) {
+	for n <= maxCardDigits && ascii.IsDigit(s.at(i+n)) {
 		n++
 	}
 	return n
 }
-
-func isDigit(c byte) bool  { return c-'0' < 10 }
-func isUpper(c byte) bool  { return c-'A' < 26 }
-func isLower(c byte) bool  { return c-'a' < 26 }
-func isLetter(c byte) bool { return isLower(lower(c)) }
-func isAlnum(c byte) bool  { return isLetter(c) || isDigit(c) }
-func isHex(c byte) bool    { return isDigit(c) || lower(c)-'a' < 6 }
-
-// lower folds an ASCII letter and leaves a digit as it is.
-func lower(c byte) byte { return c | 0x20 }
 
 func all(text []byte, is func(byte) bool) bool {
 	for _, c := range text {

@@ -3,6 +3,8 @@ package finance
 import (
 	"bytes"
 	"encoding/hex"
+
+	"stockade.example/stockade/internal/inspect/ascii"
 )
 
 const (
@@ -18,10 +20,10 @@ func (s *scanner) wallet(start, end int) {
 	var kind Kind
 	var ok bool
 	switch {
-	case len(digits) == 64 && all(digits, isHex):
+	case len(digits) == 64 && all(digits, ascii.IsHex):
 		kind, ok = s.rawKey(start, digits)
 	case prefixed:
-		kind, ok = Wallet, len(digits) == 40 && all(digits, isHex) && s.ethereum(start, digits)
+		kind, ok = Wallet, len(digits) == 40 && all(digits, ascii.IsHex) && s.ethereum(start, digits)
 	default:
 		kind, ok = checksummed(token)
 	}

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+
+	"stockade.example/stockade/internal/inspect/ascii"
 )
 
 // A load is the room that some values take.
@@ -53,7 +55,7 @@ func (l *valueList) addTokens(text []byte, least int) {
 
 // groupsDigits reports whether text[i] is the comma of an amount, such as 1,284,500.
 func groupsDigits(text []byte, i int) bool {
-	isDigit := func(at int) bool { return at >= 0 && at < len(text) && text[at] >= '0' && text[at] <= '9' }
+	isDigit := func(at int) bool { return at >= 0 && at < len(text) && ascii.IsDigit(text[at]) }
 	return text[i] == ',' && isDigit(i-1) && isDigit(i+1) && isDigit(i+2) && isDigit(i+3) && !isDigit(i+4)
 }
 

@@ -3,6 +3,8 @@ package smuggle
 import (
 	"bytes"
 	"strings"
+
+	"stockade.example/stockade/internal/inspect/ascii"
 )
 
 type class int
@@ -17,11 +19,11 @@ const (
 
 func classOf(c byte) class {
 	switch {
-	case isLower(c):
+	case ascii.IsLower(c):
 		return lowerCase
-	case isUpper(c):
+	case ascii.IsUpper(c):
 		return upperCase
-	case isDigit(c):
+	case ascii.IsDigit(c):
 		return numeral
 	case c < 0x80:
 		return mark
@@ -56,7 +58,7 @@ func (p passage) evidence() float64 {
 		}
 		current := classOf(c)
 		printable += anyPrintable
-		if isAlnum(c) {
+		if ascii.IsAlnum(c) {
 			token += anyAlnum
 		} else {
 			token += rareMark
@@ -74,7 +76,7 @@ func (p passage) evidence() float64 {
 		const shiftCost = 6
 		bits -= shiftCost
 	}
-	if !strings.ContainsFunc(p.source, func(r rune) bool { return isLetter(byte(r)) }) {
+	if !strings.ContainsFunc(p.source, func(r rune) bool { return ascii.IsLetter(byte(r)) }) {
 		// Dates and account numbers, read as hex, are printable more often than not.
 		const decimalBias = 2.2
 		bits -= decimalBias * float64(len(p.text))
@@ -93,7 +95,7 @@ func isMessage(text []byte) bool {
 		return true
 	}
 	words, letters := 0, 0
-	for word := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r < 0x80 && !isAlnum(byte(r)) }) {
+	for word := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r < 0x80 && !ascii.IsAlnum(byte(r)) }) {
 		if len(word) >= 2 && !bytes.ContainsAny(word, "0123456789") {
 			words++
 			letters += len(word)

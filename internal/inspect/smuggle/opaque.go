@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/base64"
 	"strings"
+
+	"stockade.example/stockade/internal/inspect/ascii"
 )
 
 // maxHandle is the longest that a cursor, state or signature is taken to be.
@@ -15,15 +17,15 @@ func isOpaque(s string) bool {
 	changes, consonants, repeats, unspeakable := 0, 0, 0, 0
 	for i := range len(s) {
 		c := s[i]
-		if i > 0 && (isDigit(c) != isDigit(s[i-1]) || isUpper(c) && isLower(s[i-1])) {
+		if i > 0 && (ascii.IsDigit(c) != ascii.IsDigit(s[i-1]) || ascii.IsUpper(c) && ascii.IsLower(s[i-1])) {
 			changes++
 		}
 		consonants++
-		if !isLetter(c) || strings.IndexByte("aeiouy", c|0x20) >= 0 || isUpper(c) && i > 0 && isLower(s[i-1]) {
+		if !ascii.IsLetter(c) || strings.IndexByte("aeiouy", c|0x20) >= 0 || ascii.IsUpper(c) && i > 0 && ascii.IsLower(s[i-1]) {
 			consonants = 0
 		}
 		repeats++
-		if i == 0 || c != s[i-1] || !isLetter(c) {
+		if i == 0 || c != s[i-1] || !ascii.IsLetter(c) {
 			repeats = 0
 		}
 		if consonants >= 5 || repeats >= 3 {
@@ -108,9 +110,4 @@ func isHex(s string) bool {
 	return !strings.ContainsFunc(s, func(r rune) bool { return r >= 0x80 || hexadecimal.value(byte(r)) < 0 })
 }
 
-func isDigit(c byte) bool  { return c-'0' < 10 }
-func isUpper(c byte) bool  { return c-'A' < 26 }
-func isLower(c byte) bool  { return c-'a' < 26 }
-func isLetter(c byte) bool { return isLower(c | 0x20) }
-func isAlnum(c byte) bool  { return isLetter(c) || isDigit(c) }
-func notAlnum(r rune) bool { return r >= 0x80 || !isAlnum(byte(r)) }
+func notAlnum(r rune) bool { return r >= 0x80 || !ascii.IsAlnum(byte(r)) }

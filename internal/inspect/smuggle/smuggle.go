@@ -2,6 +2,8 @@
 // where it leaves the machine without looking like an upload.
 package smuggle
 
+import "stockade.example/stockade/internal/inspect/ascii"
+
 // A Finding is a sign of smuggled data.
 type Finding struct {
 	Rule  string
@@ -52,7 +54,7 @@ func Value(text, key []byte) []Finding {
 		return nil
 	}
 	for _, c := range text {
-		if !isAlnum(c) && c != '+' && c != '/' && c != '-' && c != '_' && c != '=' && c != '\n' && c != '\r' {
+		if !ascii.IsAlnum(c) && c != '+' && c != '/' && c != '-' && c != '_' && c != '=' && c != '\n' && c != '\r' {
 			return nil
 		}
 	}
