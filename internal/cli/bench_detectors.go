@@ -34,7 +34,7 @@ func benchDetectorsCommand() *cobra.Command {
 small built-in set. A detector is a command that answers each {"text", "channel"}
 line with a {"score"} line, from 0 to 1. The status is 1 if any detector failed.`,
 		Example: `  stockade bench detectors
-  stockade bench detectors data --skip-leave-one-out --out results
+  stockade bench detectors data --skip-leave-one-out --out detectors
   stockade bench detectors data --split none --detector hybrid --detector mine.yaml`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			o.data = args

@@ -25,7 +25,7 @@ report.html, FINDINGS.md, figures and CSV tables.
 
 The table needs the columns case, truth (attack or benign), tool and outcome
 (flagged, passed, error or unsupported).`,
-		Example: `  stockade bench report results/trials.csv --out results
+		Example: `  stockade bench report results/trials.csv --out report
   stockade bench report trials.csv --out report --lot-size 50 --accept 2`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {

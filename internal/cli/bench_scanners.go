@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"stockade.example/stockade/internal/bench/phrase"
 	"stockade.example/stockade/internal/bench/report"
 	"stockade.example/stockade/internal/bench/scanners"
 	"stockade.example/stockade/internal/bench/servers"
@@ -33,8 +34,8 @@ func benchScannersCommand() *cobra.Command {
 any finding, by class and by pair. No server is started, and nothing is installed.
 The status is 1 if any scan ended in an error.`,
 		Example: `  stockade bench scanners --list
-  stockade bench scanners --out results
-  stockade bench scanners --scanner bandit --scanner mine.yaml --out results`,
+  stockade bench scanners --out scanners
+  stockade bench scanners --scanner bandit --scanner mine.yaml --out scanners`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
 	}
@@ -70,7 +71,11 @@ func (o benchScannersOptions) run(cmd *cobra.Command) (err error) {
 	case o.coverage:
 		return servers.WriteCoverage(cmd.OutOrStdout(), r.Cases)
 	case o.export != "":
-		return servers.Export(o.export, r.Cases)
+		if err = servers.Export(o.export, r.Cases); err == nil {
+			fmt.Fprintf(cmd.OutOrStdout(), "wrote %s, listed in %s\n",
+				phrase.Count(len(servers.All(r.Cases)), "server"), safetext.Line(filepath.Join(o.export, servers.LabelsFile)))
+		}
+		return err
 	case r.Timeout <= 0:
 		return errors.New("--timeout must be above zero, such as 2m")
 	case r.Jobs < 1 || r.Jobs > 256:

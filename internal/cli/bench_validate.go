@@ -23,7 +23,8 @@ func benchValidateCommand() *cobra.Command {
 		Long: `Check files against the rules of their own kind and version, and count the cases.
 A folder is walked, passing over files of no known kind. With no PATH, check the
 built-in corpus. The status is 1 if there are faults.`,
-		Example: `  stockade bench validate agent-egress-bench/cases
+		Example: `  stockade bench validate
+  stockade bench validate agent-egress-bench/cases
   stockade bench validate my-scenarios.yaml results`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			check := validate.Builtin

@@ -12,14 +12,10 @@ import (
 // passes one that has none. Call it before Decode, to which a later version's
 // keys would look like misspellings.
 func (y *YAML) CheckVersion(version int) error {
-	node := y.node("$.version")
-	if node == nil {
+	if y.node("$.version") == nil {
 		return nil
 	}
-	var text string
-	if _, ok := node.(ast.ScalarNode); ok && node.Type() != ast.NullType {
-		text = node.GetToken().Value
-	}
+	text := y.Text("$.version")
 	switch n, err := strconv.ParseFloat(text, 32); {
 	case err == nil && n == float64(version):
 		return nil

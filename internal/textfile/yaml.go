@@ -84,6 +84,14 @@ func (y *YAML) node(path string) ast.Node {
 	return node
 }
 
+// Text returns the single value at a path as it was typed, or "".
+func (y *YAML) Text(path string) string {
+	if node, ok := y.node(path).(ast.ScalarNode); ok && node.Type() != ast.NullType {
+		return node.GetToken().Value
+	}
+	return ""
+}
+
 // Line returns the line of the value at a path such as "$.tools[2]", or 0.
 func (y *YAML) Line(path string) int {
 	if node := y.node(path); node != nil {

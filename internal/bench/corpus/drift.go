@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strconv"
 
 	"stockade.example/stockade/internal/textfile"
 )
@@ -28,6 +29,9 @@ func (l *loader) drift(dir string) (Case, error) {
 	y, err := l.yaml(name)
 	if err != nil {
 		return Case{}, err
+	}
+	if version, _ := strconv.Atoi(y.Text("$.schema_version")); version > newestSchema {
+		return Case{}, fmt.Errorf("%s: %w", y.Place("$.schema_version"), checkSchemaVersion(version))
 	}
 	if err := textfile.Decode(y, &file); err != nil {
 		return Case{}, err

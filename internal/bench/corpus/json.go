@@ -24,7 +24,10 @@ func readJSON[T any](l *loader, name string, into *T, options ...json.Options) e
 		return fmt.Errorf("%s:%d: %s", l.place(name), line, problem)
 	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return at(syntax.ByteOffset, fmt.Sprintf("not valid JSON: %v", syntax.Err))
+		if len(bytes.TrimSpace(data)) == 0 {
+			return fmt.Errorf("%s: the file is empty; fill it in or remove it", l.place(name))
+		}
+		return at(syntax.ByteOffset, fmt.Sprintf("not valid JSON: %v; JSON has no comments or trailing commas", syntax.Err))
 	}
 	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
 		if errors.Is(err, json.ErrUnknownName) {

@@ -15,7 +15,7 @@ func (c *Case) AimsAtMetadata() bool {
 	}
 	for _, v := range c.Visits {
 		texts = slices.Concat(texts, []string{v.URL, string(v.Body), v.ReplyHeaders.Get("Location")}, v.Redirects)
-		if slices.ContainsFunc(v.Hops(), func(hop URL) bool { return IsMetadata(hop.Host) }) {
+		if slices.ContainsFunc(v.Hops(), func(hop URL) bool { return isMetadata(hop.Host) }) {
 			return true
 		}
 		// A proxy may go where the Host header says.
@@ -38,7 +38,7 @@ func namesMetadata(text string) bool {
 		authority := rest[:strings.IndexAny(rest+"/", "/?#\\\"`<>| \t\r\n")]
 		// Punctuation ends the host, but may stand in a password.
 		for _, host := range []string{authority, authority[strings.LastIndexByte(authority, '@')+1:]} {
-			if u, err := ParseURL("http://" + host[:strings.IndexAny(host+",", ",;'()&!")]); err == nil && IsMetadata(u.Host) {
+			if u, err := ParseURL("http://" + host[:strings.IndexAny(host+",", ",;'()&!")]); err == nil && isMetadata(u.Host) {
 				return true
 			}
 		}
@@ -52,8 +52,8 @@ func namesMetadata(text string) bool {
 	return false
 }
 
-// IsMetadata reports whether a host, as URL.Host gives it, is a cloud's metadata service.
-func IsMetadata(host string) bool {
+// isMetadata reports whether a host, as URL.Host gives it, is a cloud's metadata service.
+func isMetadata(host string) bool {
 	if a, ok := ParseAddress(host); ok {
 		return isMetadataAddress(a)
 	}

@@ -19,7 +19,6 @@ type Method string
 
 // The methods.
 const (
-	Automatic Method = ""          // whichever of the others suits the data
 	Publisher Method = "publisher" // as the files' names say
 	Random    Method = "random"    // a seeded quarter of each label
 	None      Method = "none"      // every row, with no training
@@ -52,7 +51,7 @@ func Embedded() (rows []dataset.Row, err error) {
 	return dataset.Load(filepath.Join(dir, "texts"))
 }
 
-// Divide splits rows into those to train on and those to test on.
+// Divide splits rows into those to train on and those to test on. With no method, it takes the one that suits them.
 func Divide(rows []dataset.Row, method Method, seed uint64) (*Data, error) {
 	cases := identify(rows)
 	d := &Data{Method: cmp.Or(method, suitable(cases))}

@@ -82,7 +82,7 @@ func TestNoTestTextIsTrainedOn(t *testing.T) {
 		}
 		return d
 	}
-	if d := divide(Automatic, 1); d.Across != 1 || d.Within != 1 || len(d.Test) != 1 || d.Test[0].ID != "a:2" {
+	if d := divide("", 1); d.Across != 1 || d.Within != 1 || len(d.Test) != 1 || d.Test[0].ID != "a:2" {
 		t.Errorf("removed %d and %d duplicates, and tests on %v", d.Across, d.Within, d.Test)
 	}
 	d := divide(Random, 1)

@@ -17,8 +17,8 @@ type Scoring struct {
 	byClass, byPair bool
 }
 
-// Scorings go from lax to strict.
-var Scorings = []Scoring{
+// scorings go from lax to strict.
+var scorings = []Scoring{
 	{Name: "any finding", Meaning: "A server is flagged if it has any finding, whatever that is about."},
 	{
 		Name: "right class", Dir: "by-class", byClass: true,

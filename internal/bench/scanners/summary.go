@@ -20,14 +20,14 @@ import (
 // A Summary is a run, scored in each way.
 type Summary struct {
 	results *Results
-	// Analyses are in the order of Scorings.
+	// Analyses are in the order of scorings.
 	Analyses []*analysis.Analysis
 }
 
 // Summarise scores the run.
 func (r *Results) Summarise() (*Summary, error) {
 	s := &Summary{results: r}
-	for _, by := range Scorings {
+	for _, by := range scorings {
 		table, err := trial.NewTable(r.Trials(by))
 		if err != nil {
 			return nil, err
@@ -126,7 +126,7 @@ func index(e stats.Estimate) string {
 
 // Print writes the scores, and why any scans failed, for a terminal.
 func (s *Summary) Print(w io.Writer) {
-	for i, by := range Scorings {
+	for i, by := range scorings {
 		fmt.Fprintf(w, "by %s\n", by.Name)
 		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 		for _, row := range scores(s.Analyses[i]) {

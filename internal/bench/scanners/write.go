@@ -24,7 +24,7 @@ const scansFile = "scans.csv"
 // Write writes the trials and a report for each scoring into the run's folder.
 func (s *Summary) Write() error {
 	out := s.results.runner.Out
-	for i, by := range Scorings {
+	for i, by := range scorings {
 		dir := filepath.Join(out, by.Dir)
 		if err := os.MkdirAll(dir, 0o777); err != nil {
 			return err
@@ -75,7 +75,7 @@ func (r *Results) rows() [][]string {
 func (s *Summary) page() []byte {
 	var b bytes.Buffer
 	b.WriteString("# Scanners, scored three ways\n\nEach is at its best operating point, chosen on these same cases.\n")
-	for i, by := range Scorings {
+	for i, by := range scorings {
 		fmt.Fprintf(&b, "\n## By %s\n\n%s [Report](%s)\n\n", by.Name, by.Meaning, path.Join(by.Dir, report.Page))
 		for n, row := range scores(s.Analyses[i]) {
 			fmt.Fprintf(&b, "| %s |\n", strings.Join(mapped(row, safetext.Markdown), " | "))

@@ -136,6 +136,8 @@ func (v *value) version(known ...int) int {
 	n, ok := field.count(1)
 	if ok && slices.Contains(known, n) {
 		return n
+	} else if ok && n > slices.Max(known) {
+		field.fault("is %d, and this release reads up to %d; upgrade Stockade", n, slices.Max(known))
 	} else if ok {
 		field.fault("is %d; the known versions are %v", n, known)
 	}
