@@ -39,8 +39,15 @@ type queue struct {
 	Total int      `json:"total"`
 }
 
-func newQueue(ids []string) queue {
-	return queue{slices.Clone(ids[:min(len(ids), maxListed)]), len(ids)}
+// with returns the queue of ids. One that is listed stays so, since the page takes its absence for an answer.
+func (q queue) with(ids []string) queue {
+	listed := slices.DeleteFunc(slices.Clone(q.IDs), func(id string) bool { return !slices.Contains(ids, id) })
+	for _, id := range ids {
+		if len(listed) < maxListed && !slices.Contains(listed, id) {
+			listed = append(listed, id)
+		}
+	}
+	return queue{listed, len(ids)}
 }
 
 func (q queue) equal(other queue) bool {
@@ -91,7 +98,7 @@ func (b *board) add(replica string, l audit.Logged) {
 func (b *board) setApprovals(ids []string) {
 	b.edit(func() bool {
 		was := b.approvals
-		b.approvals = newQueue(ids)
+		b.approvals = was.with(ids)
 		return !was.equal(b.approvals)
 	})
 }
@@ -99,7 +106,7 @@ func (b *board) setApprovals(ids []string) {
 func (b *board) setChanges(ids []string, pins map[string]pin.Key) {
 	b.edit(func() bool {
 		was := b.changes
-		b.changes, b.pins = newQueue(ids), pins
+		b.changes, b.pins = was.with(ids), pins
 		return !was.equal(b.changes)
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -117,6 +118,9 @@ func TestInABrowser(t *testing.T) {
 
 		again := card(t, desk.call("ask", exact)) // once meant once
 		p.await(`document.title === "(1) Stockade" && document.querySelector(` + quote(again) + `)`)
+		p.await(`document.querySelector(` + quote(again+" button:enabled") + `)`)
+		equal(t, "buttons that are live just as the list moves", p.eval(`document.querySelector("#approvals .clear").click(),
+			document.querySelectorAll("#approvals .card button:enabled").length`), "0")
 		m.start(serverVariable+"=", "review", "deny", strings.Split(again, `"`)[1]).stop()
 		p.awaitText(again, "No longer waits")
 		p.await(`document.title === "Stockade"`)
@@ -202,6 +206,8 @@ func TestInABrowser(t *testing.T) {
 			equal(t, view+" is wider than a phone", p.eval(`document.documentElement.scrollWidth > 340`), "false")
 			p.do(chromedp.EmulateViewport(1180, 1400))
 		}
+		long := "{\n  \"a\": [\n" + strings.Repeat("    \"\\t\\n\",\n", 3000) + "    1\n  ]\n}"
+		equal(t, "long arguments are whole", p.eval(`import("./page/dom.js").then(dom => dom.jsonBlock(`+quote(long)+`).textContent)`) == long, true)
 		equal(t, "elements made by traffic", p.eval(`document.querySelectorAll("main img, main b, [onerror]").length`), "0")
 		equal(t, "hidden characters", p.eval(`/[\u202e\u200b\u3164\x1b]/.test(document.documentElement.outerHTML)`), "false")
 
@@ -243,16 +249,18 @@ func TestInABrowser(t *testing.T) {
 		equal(t, "the call", card(t, desk.call("ask", object{"n": 5})), held)
 	})
 
-	p.run("the page says when its console has gone", func(p tab, t *testing.T) {
+	p.run("the page says when its console or store has gone", func(p tab, t *testing.T) {
 		p.open(link) // spent, but this browser is in
 		stop()
 		p.awaitText("#trouble", "does not answer")
 		equal(t, "the title", p.eval(`document.title`), "Stockade (offline)")
 		u, err := url.Parse(link)
 		must(t, err)
-		next, _ := m.console("--listen", u.Host)
+		next, _ := m.console("--listen", u.Host, "--store", "sqlite:"+filepath.Join(m.dir, "policy.yaml", "store.db"))
 		p.await(`document.querySelector("#locked").checkVisibility()`)
-		p.do(chromedp.Navigate("about:blank"))
-		p.open(next)
+		p.do(chromedp.Navigate("about:blank"), chromedp.Navigate(next))
+		p.awaitText("#trouble", "The store cannot be used")
+		p.click("#tab-decisions")
+		p.awaitText("#rows", "desk/ask")
 	})
 }

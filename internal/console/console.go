@@ -40,8 +40,6 @@ type Console struct {
 	store    *store.Store
 	auditDir string
 	board    *board
-	// lastID is that of the newest decision read from the log.
-	lastID uint64
 }
 
 // Listen binds HOST:PORT, which must be on loopback. Serve must follow.

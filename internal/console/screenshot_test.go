@@ -85,7 +85,7 @@ func TestScreenshots(t *testing.T) {
 	p.click(`.row:has([data-label="review"]) summary`)
 	p.await(`document.querySelector(".facts")`)
 	each("decisions")
-	shoot(filepath.Join(testkit.Root(), "docs", "console.png"), 1180, 760, "light")
+	shoot(filepath.Join(testkit.Root(), "docs", "console.png"), 1180, 777, "light")
 	p.click("#tab-approvals")
 	p.click(`#approvals [value="once"]:enabled`)
 	p.await(`document.querySelector(".settled")`)

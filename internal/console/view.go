@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"stockade.example/stockade/internal/guard/audit"
@@ -32,17 +33,28 @@ func clip(s string, limit int) text { return text(strings.Clone(safetext.Clip(s,
 type jsonText string
 
 func (j jsonText) MarshalText() ([]byte, error) {
-	const deepest = 2000 // brackets; indentation grows with the square of the depth
 	v := jsontext.Value(j)
-	if strings.Count(string(j), "[")+strings.Count(string(j), "{") <= deepest {
-		// What is not JSON, such as a clipped value, stays as it is.
-		_ = v.Indent(jsontext.WithIndent("  "), jsontext.PreserveRawStrings(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	if isShallow(string(j)) {
+		_ = v.Indent(jsontext.WithIndent("  "), jsontext.PreserveRawStrings(true), lenient) // it has just been read
 	}
 	lines := strings.Split(string(v), "\n")
 	for i, line := range lines {
 		lines[i] = safetext.Visible(line)
 	}
 	return []byte(strings.Join(lines, "\n")), nil
+}
+
+var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+// isShallow reports whether text is JSON that indentation would not swell many times over.
+func isShallow(text string) bool {
+	const deepest = 12
+	for dec := jsontext.NewDecoder(strings.NewReader(text), lenient); dec.StackDepth() <= deepest; {
+		if _, err := dec.ReadToken(); err != nil || dec.StackDepth() == 0 {
+			return err == nil
+		}
+	}
+	return false
 }
 
 type decision struct {
@@ -94,7 +106,7 @@ func (d *decision) size() int {
 // subjectOf returns the file, address or command that a call is about, if an argument plainly gives one.
 func subjectOf(arguments jsontext.Value) text {
 	names := []string{"path", "file_path", "file", "filename", "source", "url", "uri", "command", "cmd"}
-	dec := jsontext.NewDecoder(strings.NewReader(string(arguments)), jsontext.AllowInvalidUTF8(true))
+	dec := jsontext.NewDecoder(strings.NewReader(string(arguments)), lenient)
 	if open, err := dec.ReadToken(); err != nil || open.Kind() != '{' {
 		return ""
 	}

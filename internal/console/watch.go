@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"stockade.example/stockade/internal/guard/audit"
@@ -12,7 +13,14 @@ import (
 	"stockade.example/stockade/internal/store"
 )
 
-const watchEvery = 400 * time.Millisecond
+const (
+	watchEvery  = 400 * time.Millisecond
+	logPatience = time.Second
+	// history is how many decisions are read at the start. Flows draw on more than the list keeps.
+	history = 4 * maxDecisions
+	// gapShown is how long the page speaks of decisions that a replica could not publish.
+	gapShown = 10 * time.Minute
+)
 
 // A source is something that the console reads, and that can fail alone.
 type source string
@@ -26,22 +34,37 @@ const (
 
 // watch keeps the board up to date until ctx ends. A silent store does not hold up the log.
 func (c *Console) watch(ctx context.Context) {
-	go repeat(ctx, func() { c.board.report(fromLog, c.followLog(ctx)) })
+	go c.followLog(ctx)
 	w := storeWatcher{Console: c, feed: feed.Reader{Store: c.store}}
-	go repeat(ctx, func() { c.board.report(fromStore, w.look()) })
+	go func() {
+		for ; ctx.Err() == nil; time.Sleep(watchEvery) {
+			c.board.report(fromStore, w.look())
+		}
+	}()
 }
 
-func repeat(ctx context.Context, do func()) {
-	for ctx.Err() == nil {
-		do()
-		time.Sleep(watchEvery)
+func (c *Console) followLog(ctx context.Context) {
+	var newest time.Time
+	for ; ctx.Err() == nil; time.Sleep(logPatience) {
+		// After a failure the log may be another, whose IDs start again, so times say what is new.
+		shown := newest
+		works := time.AfterFunc(logPatience, func() { c.board.report(fromLog, nil) })
+		err := audit.Follow(ctx, filepath.Join(c.auditDir, audit.LogName), audit.Last(history), func(l audit.Logged) {
+			if l.Time.After(shown) {
+				newest = l.Time
+				c.board.add("", l)
+			}
+		})
+		works.Stop()
+		c.board.report(fromLog, err)
 	}
 }
 
 type storeWatcher struct {
 	*Console
-	feed   feed.Reader
-	missed int
+	feed  feed.Reader
+	gap   error
+	gapAt time.Time
 	// pins holds what each pin was found to be, so that only one with a new revision is read again.
 	pins map[store.Pin]pinState
 }
@@ -109,12 +132,17 @@ func (w *storeWatcher) lookAtReplicas() error {
 		for _, d := range b.Decisions {
 			w.board.add(b.Replica.String(), d)
 		}
-		if w.missed += b.Missed; b.Missed > 0 {
-			w.board.report(fromReplicas, fmt.Errorf("the store was down or slow, and %d are only in their own audit logs, the latest on %s", w.missed, b.Replica))
+		if b.Missed > 0 && len(b.Decisions) > 0 {
+			w.gap = fmt.Errorf("%s could not publish %d, because the store was down or slow; its audit log has them", b.Replica, b.Missed)
+			w.gapAt = b.Decisions[0].Time
 		}
 	})
-	if w.feed.Unreadable > 0 {
-		w.board.report(fromReplicas, errors.New("some were damaged in the store, or came from a newer Stockade; upgrade this one"))
+	switch {
+	case w.feed.Unreadable > 0:
+		w.gap = errors.New("some were damaged in the store, or came from a newer Stockade; upgrade this one")
+	case time.Since(w.gapAt) > gapShown:
+		w.gap = nil
 	}
+	w.board.report(fromReplicas, w.gap)
 	return err
 }

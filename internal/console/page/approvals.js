@@ -1,6 +1,6 @@
 // Calls that wait for a person.
 
-import { clock, count, el, escaped, toolName } from "./dom.js";
+import { clock, count, el, jsonBlock, toolName } from "./dom.js";
 import { Queue } from "./queue.js";
 
 /**
@@ -18,12 +18,10 @@ export const approvals = new Queue({
   name: "approvals",
   tally: (n) => `${count(n, "call")} waiting`,
   gone: "No longer waits: it expired, was withdrawn or was answered elsewhere.",
+  note: "“Approve tool” also covers this session’s later calls that are held for the same reasons, for 12 hours.",
   choices: [
     { route: "once", label: "Approve once", style: "primary", done: "Approved once. The agent can make this call again." },
-    {
-      route: "tool", label: "Approve tool", style: "", done: "Approved, with this session’s later calls of the tool.",
-      hint: "Also approves this session’s later calls of the tool for 12 hours, where they need review for the same reasons",
-    },
+    { route: "tool", label: "Approve tool", style: "", done: "Approved, with this session’s later calls of the tool." },
     { route: "deny", label: "Deny", style: "danger", done: "Denied." },
   ],
   /** @param {string} id @param {Approval} a */
@@ -34,6 +32,6 @@ export const approvals = new Queue({
     el("ul", "grounds", ...a.grounds.map((g) => el("li", "", el("bdi", "", g.reason), " ", el("code", "rule", g.rule)))),
     a.abridged && el("p", "notice", "The call holds more than is shown here, and an approval covers all of it."),
     // It has no scroll bar of its own, behind which the end of a call could hide.
-    el("pre", "", escaped(a.arguments)),
+    jsonBlock(a.arguments),
   ],
 });

@@ -1,6 +1,6 @@
 // The live list of decisions, and its filters.
 
-import { arrange, badge, clock, count, el, escaped, find, toolName } from "./dom.js";
+import { arrange, badge, clock, count, el, find, jsonBlock, toolName } from "./dom.js";
 
 /**
  * @typedef {object} Decision
@@ -120,11 +120,9 @@ function detail(d) {
   fact("Fix", d.fix);
   fact("Findings", ...d.findings.map((f) =>
     el("div", "", el("code", "", f.rule), f.path && " at ", f.path && el("code", "", f.path), el("span", "quiet", ` score ${f.score.toFixed(2)}`))));
-  fact("Arguments", d.arguments && el("pre", "", escaped(d.arguments)));
-  fact("Request", d.request);
-  fact("Tool", toolName(d));
-  fact("Session", d.session);
-  fact("Time", new Date(d.time).toLocaleString());
+  fact("Arguments", d.arguments && jsonBlock(d.arguments));
+  fact("Event", new Date(d.time).toLocaleString(), " · ", el("bdi", "", toolName(d) || d.kind),
+    d.session && " · session ", el("bdi", "", d.session), d.request && ` · request ${d.request}`);
   fact("Explain", el("code", "command", `stockade audit explain ${d.id}`), d.replica && " on ", d.replica && el("bdi", "", d.replica));
   return list;
 }

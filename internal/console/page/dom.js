@@ -46,19 +46,39 @@ const MOST_MARKS = 2000;
 /**
  * Marks the characters that the console spelled out in JSON text, and breaks the line after each \n.
  * @param {string} text
+ * @param {{marks: number}} left bounds the elements made. Past it, the text is the same but plain.
  */
-export function escaped(text) {
+export function escaped(text, left = { marks: MOST_MARKS }) {
   const all = document.createDocumentFragment();
   let done = 0;
   for (const { 0: escape, index } of text.matchAll(/\\(?:u[\da-fA-F]{4}|U[\da-f]{8}|x[\da-f]{2}|.)/g)) {
-    if (all.childElementCount >= MOST_MARKS) break;
     if ('\\"/'.includes(escape[1])) continue;
+    if (left.marks-- <= 0) break;
     const kind = { n: "space break", t: "space" }[escape[1]] ?? "unseen";
     all.append(text.slice(done, index), el("span", kind, escape));
     done = index + escape.length;
   }
   all.append(text.slice(done));
   return all;
+}
+
+/**
+ * Shows indented JSON. Names have a colour, and a value's later lines hang, so that no value can pass for another member.
+ * @param {string} text
+ */
+export function jsonBlock(text) {
+  const block = el("pre", "");
+  const left = { marks: MOST_MARKS };
+  let done = 0;
+  for (const [line, indent, key = "", value] of text.matchAll(/( *)("(?:[^"\\]|\\.)*"(?=:))?(.*\n?)/g)) {
+    if (!line || left.marks-- <= 0) break;
+    const node = el("span", "line", indent, key && el("span", "key", escaped(key, left)), escaped(value, left));
+    node.style.setProperty("--hang", `${indent.length + 2}ch`);
+    block.append(node);
+    done += line.length;
+  }
+  block.append(text.slice(done));
+  return block;
 }
 
 /**

@@ -15,7 +15,6 @@ const MOST_CARDS = 100;
  * @property {string} label
  * @property {string} done what the card says afterwards
  * @property {string} style
- * @property {string} [hint]
  *
  * @typedef {{node: HTMLElement, buttons: HTMLFieldSetElement, state: "waiting" | "sending" | "settled", timer?: number}} Card
  */
@@ -36,6 +35,7 @@ export class Queue {
    * @param {string} kind.name of its section and its route
    * @param {(id: string, item: any) => (Node | false)[]} kind.body
    * @param {Choice[]} kind.choices
+   * @param {string} [kind.note] stands beside the buttons
    * @param {string} kind.gone what a card says once it no longer waits
    * @param {(n: number) => string} kind.tally
    */
@@ -108,6 +108,7 @@ export class Queue {
     const buttons = el("fieldset", "buttons");
     const outcome = el("p", "outcome");
     outcome.role = "status";
+    outcome.dataset.note = buttons.title = this.#kind.note ?? "";
     const node = el("article", "card", ...this.#kind.body(id, item), el("footer", "", buttons, outcome));
     node.dataset.id = id;
     node.tabIndex = -1;
@@ -116,7 +117,6 @@ export class Queue {
     for (const choice of this.#kind.choices) {
       const button = el("button", choice.style, choice.label);
       button.value = choice.route;
-      button.title = choice.hint ?? "";
       button.addEventListener("click", () => this.#answer(id, card, choice));
       buttons.append(button);
     }

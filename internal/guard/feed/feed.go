@@ -38,13 +38,14 @@ type Reader struct {
 	last       int64
 }
 
-// Read calls visit for each batch that is new.
+// Read calls visit for each batch that is new. It returns even if replicas keep ahead of it.
 func (r *Reader) Read(visit func(Batch)) error {
+	const pages = 16
 	key, err := r.Store.Key()
 	if err != nil {
 		return err
 	}
-	for {
+	for range pages {
 		stored, err := r.Store.Published(r.last)
 		if len(stored) == 0 {
 			return err
@@ -58,4 +59,5 @@ func (r *Reader) Read(visit func(Batch)) error {
 			r.last = one.Seq
 		}
 	}
+	return nil
 }
