@@ -14,12 +14,11 @@ import (
 
 var (
 	// Programs disagree on case: curl reads http_proxy only in lower case.
-	proxyVariables = []string{
-		"HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy",
-		"npm_config_proxy", "npm_config_https_proxy", "PIP_PROXY", // these beat the programs' own files
-	}
-	bypassVariables = []string{"NO_PROXY", "no_proxy", "npm_config_noproxy"}
-	rootVariables   = []string{
+	proxyVariables = []string{"HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"}
+	// These beat the package managers' own files.
+	managerVariables = []string{"npm_config_proxy", "npm_config_https_proxy", "PIP_PROXY"}
+	bypassVariables  = []string{"NO_PROXY", "no_proxy", "npm_config_noproxy"}
+	rootVariables    = []string{
 		"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "PIP_CERT", "NODE_EXTRA_CA_CERTS", "npm_config_cafile",
 		"GIT_SSL_CAINFO", "AWS_CA_BUNDLE", "CARGO_HTTP_CAINFO", "DENO_CERT", "NIX_SSL_CERT_FILE",
 	}
@@ -27,8 +26,9 @@ var (
 
 // Environ returns environ with the programs that it starts pointed at a proxy, and trusting a bundle of roots.
 func Environ(environ []string, proxy, bundle string) []string {
-	environ = Without(environ, slices.Concat(proxyVariables, bypassVariables, rootVariables, []string{"NODE_USE_ENV_PROXY"})...)
-	for _, name := range proxyVariables {
+	proxies := slices.Concat(proxyVariables, managerVariables)
+	environ = Without(environ, slices.Concat(proxies, bypassVariables, rootVariables, []string{"NODE_USE_ENV_PROXY"})...)
+	for _, name := range proxies {
 		environ = append(environ, name+"="+proxy)
 	}
 	for _, name := range rootVariables {
@@ -47,7 +47,7 @@ func Without(environ []string, names ...string) []string {
 
 // InheritedProxy returns the name and value of the variable that names our own proxy, if one does.
 func InheritedProxy() (name, value string) {
-	for _, name := range proxyVariables[:6] {
+	for _, name := range proxyVariables {
 		if value := os.Getenv(name); value != "" {
 			return name, value
 		}
