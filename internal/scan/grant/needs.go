@@ -48,7 +48,7 @@ func needsOf(preset *policy.Policy, namesakes []finding.Tool) needs {
 		for _, a := range t.Arguments {
 			properties = append(properties, strictjson.Member{Name: a.Name, Value: strictjson.Value("{}")})
 		}
-		if v := strictjson.Value(t.Definition).Get("annotations"); v != nil {
+		if v := t.Definition.Get("annotations"); v != nil {
 			annotations = v
 		}
 	}
