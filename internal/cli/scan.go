@@ -62,7 +62,7 @@ func scanCommand() *cobra.Command {
 func (o scanOptions) validate(cmd *cobra.Command, args []string) error {
 	for _, flag := range []string{"suppressions", "baseline", "write-baseline", "emit-policy", "upstream"} {
 		if f := cmd.Flags().Lookup(flag); f.Changed && f.Value.String() == "" {
-			return fmt.Errorf("--%s is empty", flag)
+			return fmt.Errorf("--%s is empty; give it a value, or leave it out", flag)
 		}
 	}
 	switch _, err := os.Lstat(o.emitPolicy); {
@@ -160,7 +160,7 @@ func (o scanOptions) saveBaseline(cmd *cobra.Command, r *scan.Result) (accept.Ba
 		err = atomicfile.Write(o.writeBaseline, data, 0o644)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("the folder of %s does not exist", o.writeBaseline)
+		return nil, fmt.Errorf("the folder of %s does not exist; make it first", o.writeBaseline)
 	} else if err != nil {
 		return nil, err
 	}
@@ -176,7 +176,9 @@ func (o scanOptions) savePolicy(cmd *cobra.Command, r *scan.Result) error {
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(o.emitPolicy, data, 0o644); err != nil {
+	if err := os.WriteFile(o.emitPolicy, data, 0o644); errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("the folder of %s does not exist; make it first", o.emitPolicy)
+	} else if err != nil {
 		return err
 	}
 	if _, err := loadPolicy(cmd, o.emitPolicy); err != nil {

@@ -23,8 +23,7 @@ func Command(argv []string) (*exec.Cmd, error) {
 }
 
 func lookupError(name string, err error) error {
-	var wrapped *exec.Error
-	if errors.As(err, &wrapped) {
+	if wrapped, ok := errors.AsType[*exec.Error](err); ok {
 		err = wrapped.Err
 	}
 	missing := errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist)

@@ -17,6 +17,8 @@ import (
 	"stockade.example/stockade/internal/scan/toollist"
 )
 
+const askServer = "check the tools' definitions with --run -- COMMAND or --upstream URL"
+
 // project analyses code, and any tool lists beside it.
 func project(ctx context.Context, p *folder.Project, o Options) (*Result, error) {
 	traced := taint.Analyse(ctx, p.Code)
@@ -44,11 +46,11 @@ func project(ctx context.Context, p *folder.Project, o Options) (*Result, error)
 	case lacksParser(r.Skipped):
 		r.Incomplete = cst.ErrNoCgo.Error() + "; " + cst.NoCgoFix
 	case r.Files == 0 && len(listed) == 0:
-		r.Incomplete = "nothing could be analysed: no Python, JavaScript, TypeScript or Go was read, and no tools.json"
+		r.Incomplete = "nothing could be analysed: no Python, JavaScript, TypeScript or Go was read, and no tools.json; " + askServer
 	case len(r.Tools) == 0 && p.MostlyUnread():
-		r.Incomplete = "no tools were found, and most of the code is empty or could not be analysed in full"
+		r.Incomplete = "no tools were found, and most of the code is empty or could not be analysed in full; " + askServer
 	case len(r.Tools) == 0 && len(traced.Skipped) > 0:
-		r.Incomplete = "no tools were found before the limit on work was reached"
+		r.Incomplete = "no tools were found before the limit on work was reached; scan a smaller folder, or " + askServer
 	case len(r.Tools) == 0:
 		r.Notices = []string{"no tools were found, so this is no all-clear: either it is no MCP server, or it registers them in a way that is not recognised"}
 	case len(traced.Tools) == 0:

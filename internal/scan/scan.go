@@ -42,7 +42,7 @@ func Path(ctx context.Context, path string, o Options) (*Result, error) {
 	case errors.Is(err, fs.ErrNotExist) && strings.Contains(path, "://"):
 		return nil, errors.New("PATH is a URL, and a live server is scanned only on request; pass it as --upstream URL")
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("there is no file or folder %s", path)
+		return nil, fmt.Errorf("there is no file or folder %s; check the path, or to start a server write --run -- COMMAND", path)
 	case err != nil:
 		return nil, err
 	}
@@ -96,14 +96,16 @@ func document(ctx context.Context, path string, o Options) (*Result, error) {
 			if errors.Is(err, toollist.ErrNotList) {
 				return nil, fmt.Errorf("%s has neither tools nor servers\n%s", path, inputs)
 			} else if err != nil {
-				return nil, fmt.Errorf("%s: %w", path, err)
+				return nil, fmt.Errorf("%s: %w; save the list again, or scan the server with --run or --upstream", path, err)
 			}
 			return r, nil
 		}
 	case strings.Contains(strings.ToLower(name), ".toml"):
-		servers, err = clientconfig.FromTOML(text)
+		if servers, err = clientconfig.FromTOML(text); err != nil {
+			err = fmt.Errorf("%w\n%s", err, inputs)
+		}
 	case strings.Contains(strings.ToLower(name), ".json") || bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")):
-		err = notJSON
+		err = fmt.Errorf("%w; mend the file there", notJSON)
 	default:
 		err = errors.New("not a kind of file that can be analysed\n" + inputs)
 	}
@@ -140,7 +142,7 @@ func Live(tools []byte, faults []string) (*Result, error) {
 	}
 	r := definitions(Server, listed, skipped)
 	if len(faults) > 0 {
-		r.Incomplete = "some of what the server sent could not be read, so it may have other tools"
+		r.Incomplete = "some of what the server sent could not be read, so it may have other tools; see what was skipped, and scan its source"
 	}
 	return r, nil
 }
@@ -148,7 +150,7 @@ func Live(tools []byte, faults []string) (*Result, error) {
 func definitions(kind Kind, tools []finding.Tool, skipped []finding.Skip) *Result {
 	r := &Result{Kind: kind, Tools: tools, Skipped: skipped}
 	if len(tools) == 0 {
-		r.Incomplete = "nothing could be analysed: no tools are listed"
+		r.Incomplete = "nothing could be analysed: no tools are listed; if the server needs a setting or a login to list them, give it that"
 	} else {
 		r.Notices = []string{"only the tools' definitions were checked; scan the server's folder for flaws in its code"}
 	}
@@ -165,7 +167,7 @@ func config(name string, text []byte, servers []clientconfig.Server) *Result {
 		}
 	}
 	if r.Servers == 0 {
-		r.Incomplete = "nothing could be analysed: the file has no usable server"
+		r.Incomplete = "nothing could be analysed: the file has no usable server; mend any entry that was skipped, or name another config file"
 	} else {
 		r.Notices = []string{"no server was started or contacted; check one's tools with --run -- COMMAND or --upstream URL"}
 	}

@@ -3,7 +3,9 @@ package accept
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 
@@ -45,15 +47,18 @@ func EncodeBaseline(findings []scan.Finding) ([]byte, error) {
 // LoadBaseline reads what EncodeBaseline wrote.
 func LoadBaseline(name string) (Baseline, error) {
 	text, err := textfile.Read(name, scan.MaxListBytes)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is no baseline %s; check the path, or make one with --write-baseline", name)
+	} else if err != nil {
 		return nil, err
 	}
 	root, err := jsonc.Parse(text)
 	switch version := root.Get("version").Text(); {
 	case err != nil:
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, fmt.Errorf("%s: %w; remove it and make it again with --write-baseline", name, err)
 	case version != "" && version != fmt.Sprint(baselineVersion):
-		return nil, fmt.Errorf("%s has version %.20s, and this release reads version %d; upgrade Stockade, or make it again with --write-baseline", name, version, baselineVersion)
+		return nil, fmt.Errorf("%s has version %.20s, and this release reads version %d; upgrade Stockade, or remove it and make it again with --write-baseline",
+			name, version, baselineVersion)
 	case version == "" || root.Get("baseline").Kind() != strictjson.Array:
 		return nil, fmt.Errorf("%s is not a baseline; make one with --write-baseline", name)
 	}
@@ -61,7 +66,7 @@ func LoadBaseline(name string) (Baseline, error) {
 	for entry := range root.Get("baseline").Elements() {
 		fingerprint := entry.Get("fingerprint").Text()
 		if fingerprint == "" {
-			return nil, fmt.Errorf("%s:%d: the entry has no fingerprint; make the file again with --write-baseline", name, entry.Line())
+			return nil, fmt.Errorf("%s:%d: the entry has no fingerprint; remove the file and make it again with --write-baseline", name, entry.Line())
 		}
 		b[fingerprint]++
 	}

@@ -6,6 +6,7 @@ package accept
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 	"strings"
 	"time"
@@ -34,7 +35,9 @@ type entry struct {
 // LoadSuppressions reads a file of them, and reports every fault with its line.
 func LoadSuppressions(name string) (Suppressions, error) {
 	doc, err := textfile.ReadYAML(name)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is no file of suppressions %s; check the path", name)
+	} else if err != nil {
 		return nil, err
 	}
 	if err := doc.RequireVersion(1); err != nil {
@@ -62,14 +65,14 @@ func LoadSuppressions(name string) (Suppressions, error) {
 func (s *suppression) prepare() error {
 	s.File = strings.TrimPrefix(strings.ReplaceAll(s.File, `\`, "/"), "./")
 	if s.Reason = strings.Join(strings.Fields(s.Reason), " "); s.Reason == "" {
-		return errors.New("a suppression needs a reason")
+		return errors.New(`a suppression needs a reason; say under "reason" why the finding is acceptable`)
 	}
 	if s.Rule == "" {
 		return errors.New("a suppression needs a rule, such as shell.injection")
 	}
 	for _, glob := range []string{s.Rule, s.File, s.Tool} {
 		if _, err := path.Match(glob, ""); err != nil {
-			return fmt.Errorf("%q is not a valid glob", glob)
+			return fmt.Errorf(`%q is not a valid glob; close each [, or write it as \[`, glob)
 		}
 	}
 	if s.Expires != "" {

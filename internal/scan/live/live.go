@@ -75,6 +75,9 @@ func (o *observer) list(ctx context.Context, limit int, relay func(context.Conte
 		err = relayErr
 	}
 	why := "the server's tools could not be listed: " + err.Error()
+	if !late {
+		why += "\ncheck that the same command or URL works in an MCP client"
+	}
 	if log := o.log.String(); log != "" {
 		why += "\nits last output was:\n" + log
 	}
