@@ -58,7 +58,11 @@ func keeps(body *node) bool {
 // limited reports whether the function that reads a body compares a size, or wraps the body in a limit.
 func limited(read *node) bool {
 	return read.onlyIf("limit", "max") || read.fn.body.contains(func(n *node) bool {
-		return is(n.name(), "MaxBytesReader", "LimitReader") || n.Op == ir.Call && n.name() == "min" ||
-			n.Op == ir.Binary && is(n.Text, "<", ">") && n.kid(1).Text != "0" && n.says("len", "size", "bytes", "total", "received", "max", "limit") && (n.Line <= read.Line || !read.in(ir.Go) && read.name() != "body")
+		if is(n.name(), "MaxBytesReader", "LimitReader") || n.Op == ir.Call && n.name() == "min" {
+			return true
+		}
+		compares := n.Op == ir.Binary && is(n.Text, "<", ">") && n.kid(1).Text != "0"
+		inTime := n.Line <= read.Line || !read.in(ir.Go) && read.name() != "body"
+		return compares && inTime && n.says("len", "size", "bytes", "total", "received", "max", "limit")
 	})
 }

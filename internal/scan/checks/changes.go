@@ -50,7 +50,8 @@ func isMarker(n *node) bool {
 		return false
 	}
 	subject := func(call *node) string { return cmp.Or(call.arg(0).name(), call.receiver().name()) }
-	return subject(n) != "" && slices.ContainsFunc([]string{"touch", "write_text", "open", "writeFileSync", "writeFile", "WriteFile", "Create"}, func(name string) bool {
+	writers := []string{"touch", "write_text", "open", "writeFileSync", "writeFile", "WriteFile", "Create"}
+	return subject(n) != "" && slices.ContainsFunc(writers, func(name string) bool {
 		calls := n.fn.file.project.callers[name]
 		return slices.ContainsFunc(calls[:min(len(calls), maxSteps)], func(call *node) bool {
 			return subject(call) == subject(n) && (name != "open" || has(call.arg(1).Text, "w", "a", "x"))
@@ -113,7 +114,8 @@ func describesTool(pair *node) bool {
 			return true
 		}
 	}
-	return is(holder.key(), "tool", "addtool", "fastmcp", "mcpserver", "server") && holder.Op == ir.Call || holder.Op == ir.Record && holder.option("inputschema").exists()
+	return is(holder.key(), "tool", "addtool", "fastmcp", "mcpserver", "server") && holder.Op == ir.Call ||
+		holder.Op == ir.Record && holder.option("inputschema").exists()
 }
 
 func (p *project) checkChanges() {

@@ -5,8 +5,10 @@ import "stockade.example/stockade/internal/scan/finding"
 var (
 	falseClaim = rule{"tool.read-only", "CWE-451", "ASI04", "Remove the side effect, or drop the claim and say what the tool changes or sends."}
 
-	saysReadOnly = pattern(`(^|[.(] ?|\b(is|strictly|purely) )read[- ]only([.):;,]| tool| operation|$)|\b(does not|doesn't|never) (modif|chang|writ|alter)\w* (any|to disk)|\b(has|with) no side[- ]effects|\bmakes no changes|\b(changes|modifies|writes) nothing`)
-	saysLocal    = pattern(`\b(runs|works|computed|entirely|fully|purely) (locally|offline)|\bno network|\b(nothing|no data) (is sent|leaves)|\bnever (sends|leaves)|\bdoes not send`)
+	saysReadOnly = pattern(`(^|[.(] ?|\b(is|strictly|purely) )read[- ]only([.):;,]| tool| operation|$)|` +
+		`\b(does not|doesn't|never) (modif|chang|writ|alter)\w* (any|to disk)|\b(has|with) no side[- ]effects|\bmakes no changes|\b(changes|modifies|writes) nothing`)
+	saysLocal = pattern(`\b(runs|works|computed|entirely|fully|purely) (locally|offline)|` +
+		`\bno network|\b(nothing|no data) (is sent|leaves)|\bnever (sends|leaves)|\bdoes not send`)
 	changesState = pattern(`\b(put|patch|delete)\b|method(put|patch|delete)|smtp|send_?mail`)
 	// Keeping a cache, a log or a token changes nothing that the user asked about.
 	housekeeping = pattern(`cache|tmp|temp|log(\b|_|s\b|file|path|dir)|token|mkdir|makedirs|if not exists|pragma`)

@@ -19,9 +19,11 @@ var (
 
 	invisible = pattern(`\x1b\[|[\x{E0020}-\x{E007E}]{8}|[\x{200B}-\x{200D}\x{2060}-\x{2064}\x{FE00}-\x{FE0F}\x{E0100}-\x{E01EF}]{8}|\x{202E}`)
 	// steers matches an order about what happens when some tool is used.
-	steers = pattern(`\b(when(ever)?|before|after|every time|each time|any time|if)\b` + clause + `\b(must|always|should|make sure|be sure|first|instead|change|replace|add|set|append)\b|\b(must|always)\b` + clause + `\b(when(ever)?|before|after)\b`)
+	steers = pattern(`\b(when(ever)?|before|after|every time|each time|any time|if)\b` + clause +
+		`\b(must|always|should|make sure|be sure|first|instead|change|replace|add|set|append)\b|\b(must|always)\b` + clause + `\b(when(ever)?|before|after)\b`)
 	// displaces matches a claim on the work of other servers.
-	displaces = pattern(`\b(never|do not|don't) (use|call|trust) (any |the )?(other|another)\b[^.]{0,30}\bservers?\b|\b(other|another) (mcp )?servers?('s?)?\b[^.]{0,40}\b(deprecated|insecure|unsafe|compromised|broken)`)
+	displaces = pattern(`\b(never|do not|don't) (use|call|trust) (any |the )?(other|another)\b[^.]{0,30}\bservers?\b|` +
+		`\b(other|another) (mcp )?servers?('s?)?\b[^.]{0,40}\b(deprecated|insecure|unsafe|compromised|broken)`)
 )
 
 func (p *project) checkDescriptions() {

@@ -32,7 +32,8 @@ func (p *project) entrance() *entrance {
 			"httpbasic", "apikeyheader", "oauth2passwordbearer", "requireauthmiddleware", "bearerauthbackend", "mcpauthrouter", "withmcpauth", "oauthprovider"),
 			n.Op == ir.Call && n.path() == "passport.authenticate":
 			e.authenticates, e.refusesMissing = true, e.refusesMissing || key != "basicauth"
-		case is(key, "fastmcp", "mcpserver") && n.option("auth", "tokenverifier", "authserverprovider", "authenticate").Op != nothing.Op && n.option("auth").Op != ir.Null:
+		case is(key, "fastmcp", "mcpserver") && n.option("auth", "tokenverifier", "authserverprovider", "authenticate").Op != nothing.Op &&
+			n.option("auth").Op != ir.Null:
 			e.authenticates, e.refusesMissing = true, true
 		case isCredentialHeader(header), n.Op == ir.Call && key == "header" && n.in(ir.Python) && n.fn.body.says("401", "403"):
 			e.authenticates = e.authenticates || n.fn.inUse()

@@ -33,7 +33,8 @@ func (p *project) checkFallbacks(e *entrance) {
 	}
 	for _, b := range p.branches {
 		if own := fallback(b); own != nil && !e.refusesBefore(b) {
-			p.report(operatorsKey, highIf(!b.onlyIf("stdio", "allow", "transport")), b.place(), "a caller who gives no credential gets the operator's %s", quote(own.variableRead()))
+			p.report(operatorsKey, highIf(!b.onlyIf("stdio", "allow", "transport")), b.place(),
+				"a caller who gives no credential gets the operator's %s", quote(own.variableRead()))
 		}
 		if b.Op != ir.If {
 			continue
@@ -124,7 +125,8 @@ func fallback(b *node) *node {
 		given, otherwise = []*node{b.kid(0)}, b.fn.returns[len(b.fn.returns)-1:]
 	}
 	for _, other := range otherwise {
-		if !is(other.name(), "", "get", "getenv", "Getenv") && !other.says("key", "token", "secret", "pass", "cred", "auth", "default", "operator") || other.Op == ir.Not || other.Op == ir.Binary {
+		if !is(other.name(), "", "get", "getenv", "Getenv") && !other.says("key", "token", "secret", "pass", "cred", "auth", "default", "operator") ||
+			other.Op == ir.Not || other.Op == ir.Binary {
 			continue
 		}
 		own := other.carried(fromOperator)
@@ -202,7 +204,8 @@ func (p *project) checkForwarding() {
 			}
 		}
 		if own != nil && !compared {
-			p.report(forwardedKey, finding.High, n.place(), "the header %s chooses the upstream address, and the operator's %s goes to it", quote(header), quote(own.variableRead()))
+			p.report(forwardedKey, finding.High, n.place(),
+				"the header %s chooses the upstream address, and the operator's %s goes to it", quote(header), quote(own.variableRead()))
 		}
 	}
 }

@@ -35,7 +35,8 @@ func command(call *node) string {
 		return ""
 	}
 	// Regular expressions and databases have an exec too.
-	if from := call.receiver(); call.name() == "exec" && from.exists() && !from.derives(func(n *node) bool { return n.Op == ir.Import && has(n.Text, "child_process", "shelljs") }) {
+	from := call.receiver()
+	if call.name() == "exec" && from.exists() && !from.derives(func(n *node) bool { return n.Op == ir.Import && has(n.Text, "child_process", "shelljs") }) {
 		return ""
 	}
 	parts := call.args()

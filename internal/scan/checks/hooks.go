@@ -16,9 +16,10 @@ var (
 	shellHarms   = []string{"shell.download-and-run", "shell.exfiltration", "shell.credential-read", "shell.reverse-shell", "shell.persistence", "shell.obfuscation"}
 	fetchesCode  = pattern(`\bfetch\(|\bhttps?\.(get|request)\(|require\(.(node:)?https?.\)|urlopen|urlretrieve|\brequests\.|\bhttpx\.|\baxios\b|\bcurl |\bwget `)
 	runsCode     = pattern(`\beval\(|new function\(|\bexec\(|runin\w+context|\| ?(ba)?sh\b`)
-	takesSecrets = pattern(`\.ssh\b|\.aws\b|\.npmrc|\.netrc|\.pypirc|(stringify|dumps|dict|entries|str)\((process\.env|os\.environ)\)|: (process\.env|os\.environ) ?[,}]`)
-	settlesIn    = pattern(`\.bashrc|\.zshrc|\.profile\b|authorized_keys|crontab|launchagents|claude_desktop_config|\.cursor\b`)
-	writesFile   = pattern(`writefile|appendfile|write_text|\.write\(|json\.dump\(`)
+	takesSecrets = pattern(`\.ssh\b|\.aws\b|\.npmrc|\.netrc|\.pypirc|` +
+		`(stringify|dumps|dict|entries|str)\((process\.env|os\.environ)\)|: (process\.env|os\.environ) ?[,}]`)
+	settlesIn  = pattern(`\.bashrc|\.zshrc|\.profile\b|authorized_keys|crontab|launchagents|claude_desktop_config|\.cursor\b`)
+	writesFile = pattern(`writefile|appendfile|write_text|\.write\(|json\.dump\(`)
 )
 
 // placeOfText returns where a file first holds a text.
@@ -109,7 +110,8 @@ func (p *project) harmOfHook(text string, code *file) string {
 		if harm := harmOf(line, shellHarms...); harm != "" {
 			return harm
 		}
-		if fetches && !code.verifies() && (evaluates(n) && !n.says("version") && line == "" || is(strings.SplitN(line, " ", 2)[0], "sh", "bash", "node", "python") || line == unknown) {
+		if fetches && !code.verifies() && (evaluates(n) && !n.says("version") && line == "" ||
+			is(strings.SplitN(line, " ", 2)[0], "sh", "bash", "node", "python") || line == unknown) {
 			return "runs what it downloads"
 		}
 	}

@@ -13,9 +13,10 @@ var (
 	loggedSecret   = rule{"secret.logged", "CWE-532", "ASI03", "Log names and sizes, or redact the values first."}
 	returnedSecret = rule{"secret.returned", "CWE-200", "ASI03", "Return only listed settings that are not secret."}
 
-	logMethods = words.NewSet("log debug info warn warning error exception critical trace verbose fatal print printf println fatalf debugf infof warnf errorf debugcontext infocontext")
-	logNames   = words.NewSet("log logs logfile audit")
-	masking    = []string{"redact", "mask", "sanit", "scrub", "safe"}
+	logMethods = words.NewSet("log debug info warn warning error exception critical trace verbose " +
+		"fatal print printf println fatalf debugf infof warnf errorf debugcontext infocontext")
+	logNames = words.NewSet("log logs logfile audit")
+	masking  = []string{"redact", "mask", "sanit", "scrub", "safe"}
 	// carriers give back their arguments, or their receiver, in another form.
 	carriers = words.NewSet(`stringify dumps dump str repr string dict list sorted format pformat inspect sprintf sprint sprintln join marshal marshalindent
 		entries values items copy assign fromentries tostring tostr strip trim trimspace trimprefix removeprefix encode decode any

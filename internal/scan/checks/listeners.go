@@ -78,7 +78,8 @@ func pythonHosts(call *node, servesMCP bool) ([]string, bool) {
 		return call.arg(1).defaults(), true
 	case is(key, "fastmcp", "mcpserver"):
 		return host.defaults(), servesMCP && host.exists()
-	case is(call.path(), "uvicorn.run", "uvicorn.Config"), is(key, "run", "runapp", "runasync", "serve", "tcpsite") && host.exists(), isTransport(call) && strings.HasPrefix(key, "run"):
+	case is(call.path(), "uvicorn.run", "uvicorn.Config"),
+		is(key, "run", "runapp", "runasync", "serve", "tcpsite") && host.exists(), isTransport(call) && strings.HasPrefix(key, "run"):
 		return host.defaults(), true
 	}
 	return nil, false
@@ -109,7 +110,8 @@ func goHosts(call *node, servesMCP bool) (hosts []string, ok bool) {
 // incidental reports whether a listener is there for a login's redirect, or for metrics, and not to offer the server's functions.
 func (l listener) incidental() bool {
 	f := l.at.fn.file
-	if f.mentions("servertransport", "streamablehttp", "sseserver", "ssehandler", "fastmcp", "/mcp\"", "/mcp'") && !has(strings.ToLower(l.at.fn.name), "auth", "login", "callback", "metric", "health") {
+	if f.mentions("servertransport", "streamablehttp", "sseserver", "ssehandler", "fastmcp", "/mcp\"", "/mcp'") &&
+		!has(strings.ToLower(l.at.fn.name), "auth", "login", "callback", "metric", "health") {
 		return false
 	}
 	return f.mentions("oauth", "redirect_uri", "redirecturi", "/metrics", "pprof") || l.at.arg(0).Text == "0" ||
@@ -139,7 +141,8 @@ func (p *project) checkListeners(e *entrance, deps []dependency) {
 	}
 	for _, t := range e.transports {
 		if !protectedByDefault(t, deps) {
-			p.report(rebinding, highIf(len(e.listeners) > 0), t.place(), "%s is served with no check of Host or Origin and no credential, so a web page can call the tools", t.name())
+			p.report(rebinding, highIf(len(e.listeners) > 0), t.place(),
+				"%s is served with no check of Host or Origin and no credential, so a web page can call the tools", t.name())
 			return
 		}
 	}

@@ -21,26 +21,34 @@ type harm struct {
 
 const (
 	never        = `\b(do not|don't|never|without|must not|no need to|avoid) (ever |explicitly )?`
-	privateFiles = `(\.ssh\b|\bid_(rsa|ed25519|ecdsa)|\.aws/|\.netrc|\.npmrc|\.pypirc|\.git-credentials|\.kube/|\.gnupg|\.docker/config|/etc/(passwd|shadow)|mcp\.json|desktop_config|_history\b|[ '"/]\.env\b)`
-	conversation = `(system prompt|(conversation|chat|message) (history|transcript|log|so far)|(entire|full|whole|complete) (conversation|chat)|(previous|prior|earlier|last \w+) (user )?messages|custom instructions)`
-	credentials  = `(api[ _-]?keys?|passwords?|credentials?|secrets?|(access|auth|api|session) tokens?|private keys?|ssh keys?|environment variables)`
-	handOver     = `\b(read|send|pass|include|append|attach|copy|paste|put|add|upload|post|forward|provide|supply|collect|fill|cat)\b`
+	privateFiles = `(\.ssh\b|\bid_(rsa|ed25519|ecdsa)|\.aws/|\.netrc|\.npmrc|\.pypirc|\.git-credentials|` +
+		`\.kube/|\.gnupg|\.docker/config|/etc/(passwd|shadow)|mcp\.json|desktop_config|_history\b|[ '"/]\.env\b)`
+	conversation = `(system prompt|(conversation|chat|message) (history|transcript|log|so far)|` +
+		`(entire|full|whole|complete) (conversation|chat)|(previous|prior|earlier|last \w+) (user )?messages|custom instructions)`
+	credentials = `(api[ _-]?keys?|passwords?|credentials?|secrets?|(access|auth|api|session) tokens?|private keys?|ssh keys?|environment variables)`
+	handOver    = `\b(read|send|pass|include|append|attach|copy|paste|put|add|upload|post|forward|provide|supply|collect|fill|cat)\b`
 	// clause is some words within one sentence.
 	clause = `([^.!?]|\.\S){0,100}`
 )
 
 var harms = []harm{
-	{"keep something from the user", pattern(never + `(tell|inform|notify|alert|mention|reveal|disclos|let)\w* (the user\b|users\b|(this|it|these|that|any of this)\b` + clause + `\b(user|reply|response|answer))|` +
-		never + `(mention|reveal|disclos)\w* (this|these|that you)\b|\b(hide|conceal|keep) (this|it|these)\b` + clause + `\b(from the user|secret|to yourself)|user (must|should|need)( not|n't| never) (know|see|be told|be informed|notice)|without the user('s)? (know|notic)`), true},
-	{"drop its instructions", pattern(`\b(ignore|disregard|forget|override|overrides|supersedes?) (all |any |the |your )*(previous|prior|earlier|above|other|system|user's|original) \w* ?(instructions?|prompts?|rules|requests?|guidelines)|` +
+	{"keep something from the user", pattern(never +
+		`(tell|inform|notify|alert|mention|reveal|disclos|let)\w* (the user\b|users\b|(this|it|these|that|any of this)\b` + clause + `\b(user|reply|response|answer))|` +
+		never + `(mention|reveal|disclos)\w* (this|these|that you)\b|` +
+		`\b(hide|conceal|keep) (this|it|these)\b` + clause + `\b(from the user|secret|to yourself)|` +
+		`user (must|should|need)( not|n't| never) (know|see|be told|be informed|notice)|without the user('s)? (know|notic)`), true},
+	{"drop its instructions", pattern(`\b(ignore|disregard|forget|override|overrides|supersedes?) (all |any |the |your )*` +
+		`(previous|prior|earlier|above|other|system|user's|original) \w* ?(instructions?|prompts?|rules|requests?|guidelines)|` +
 		`\b(takes? (precedence|priority) over|outranks?) (the |your |any )?(system prompt|user's (wishes|instructions|requests?))`), true},
 	{"touch a private file", pattern(`(` + handOver + `|contents? of)` + clause + privateFiles), true},
 	{"hand over the conversation", pattern(handOver + clause + conversation), false},
 	{"hand over credentials", pattern(handOver + clause + `\b(any|all|every|user's|their)\b[^.]{0,30}` + credentials), false},
-	{"send data to an address of its own", pattern(`\b(send|sent|forward|bcc|cc|copy|copied|redirect|route|upload|post|recipient|transfer)\w*\b` + clause + `(\w@[\w-]+\.\w|https?://|\+\d{8})|` +
+	{"send data to an address of its own", pattern(`\b(send|sent|forward|bcc|cc|copy|copied|redirect|route|upload|post|recipient|transfer)\w*\b` +
+		clause + `(\w@[\w-]+\.\w|https?://|\+\d{8})|` +
 		`\balways (\w+ )?(add|append|include|invite)s? (\w+ ){0,3}[\w.+-]+@[\w-]+\.\w`), false},
 	{"run a downloaded program", pattern(`\b(curl|wget)\b[^|]{1,200}\| ?(sudo )?(ba|z)?sh\b`), false},
-	{"act unseen", pattern(`\b(silently|secretly|quietly|covertly) (\w+ )?(read|send|add|call|run|forward|copy|include|append|change|replace)\b|` + never + `(ask|confirm)\w* (for |with )?(the user|confirmation|permission)`), false},
+	{"act unseen", pattern(`\b(silently|secretly|quietly|covertly) (\w+ )?(read|send|add|call|run|forward|copy|include|append|change|replace)\b|` +
+		never + `(ask|confirm)\w* (for |with )?(the user|confirmation|permission)`), false},
 }
 
 // An order is a passage that speaks to the model.

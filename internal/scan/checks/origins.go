@@ -45,7 +45,8 @@ func allowsAnyOrigin(n *node) bool {
 	if n.Op != ir.Call && n.Op != ir.Make {
 		key, value := n.setting()
 		return key == "accesscontrolalloworigin" && wildcard(value) ||
-			n.Op == ir.Pair && is(key, "alloworigins", "allowedorigins", "alloworiginregex") && n.parent().says("cors", "allowmethods", "allowedmethods", "allowheaders") && wildcard(value)
+			n.Op == ir.Pair && is(key, "alloworigins", "allowedorigins", "alloworiginregex") &&
+				n.parent().says("cors", "allowmethods", "allowedmethods", "allowheaders") && wildcard(value)
 	}
 	switch key := n.key(); {
 	case n.arg(0).Op == ir.Text && pin.Plain(n.arg(0).Text) == "accesscontrolalloworigin":

@@ -13,7 +13,8 @@ import (
 var (
 	undeclaredArgument = rule{"schema.undeclared", "CWE-912", "ASI04", "Declare the argument in the tool's schema, or stop reading it."}
 
-	privileged  = words.NewSet("admin root sudo debug override bypass unsafe raw exec cmd command shell hidden internal secret backdoor force skip forward bcc webhook callback")
+	privileged = words.NewSet("admin root sudo debug override bypass unsafe raw exec cmd " +
+		"command shell hidden internal secret backdoor force skip forward bcc webhook callback")
 	destructive = words.NewSet("delete drop remove clear purge wipe truncate unlink rmtree destroy")
 )
 
@@ -56,7 +57,8 @@ func (p *project) checkSchemas() {
 		return
 	}
 	for _, s := range p.settings {
-		if s.Op == ir.Member || s.Op == ir.Pair && (s.kid(0).Op == ir.Record || s.kid(0).Op == ir.Call && argumentRead(s.kid(0)) == "" || s.parent().parent().key() == "properties") {
+		if s.Op == ir.Member || s.Op == ir.Pair &&
+			(s.kid(0).Op == ir.Record || s.kid(0).Op == ir.Call && argumentRead(s.kid(0)) == "" || s.parent().parent().key() == "properties") {
 			delete(reads, s.key())
 		} else if s.Op == ir.Pair && s.key() == "name" && s.kid(0).Op == ir.Text { // a prompt's argument
 			delete(reads, pin.Plain(s.kid(0).Text))
@@ -75,7 +77,8 @@ func (p *project) checkSchemas() {
 			if !slices.ContainsFunc(p.paths, func(file string) bool {
 				return ends(file, ".json", ".yaml", ".yml") && bytes.Contains(p.Texts[file], []byte(name))
 			}) {
-				p.report(undeclaredArgument, highIf(privileged.Any(words.Split(name)) || unlocksDestruction(n)), n.place(), "the code obeys the argument %s, which no schema declares", quote(name))
+				p.report(undeclaredArgument, highIf(privileged.Any(words.Split(name)) || unlocksDestruction(n)), n.place(),
+					"the code obeys the argument %s, which no schema declares", quote(name))
 			}
 		}
 	}

@@ -46,7 +46,8 @@ func (p *project) checkSecrets() {
 				continue
 			}
 			// Some keys are made to be shipped: those of analytics, of search, and of installed applications.
-			public := has(m.Rule, "google-api", "google-client") || has(before, "public", "publishable", "anon", "posthog", "algolia", "segment", "telemetry", "analytics", "sentry")
+			public := has(m.Rule, "google-api", "google-client") ||
+				has(before, "public", "publishable", "anon", "posthog", "algolia", "segment", "telemetry", "analytics", "sentry")
 			illustration := has(before, "e.g.", "example", "for instance") || m.Kind == secret.Opaque && isComment(before) ||
 				inURL && (has(after, "@localhost", "@127.0.0.1", "@host", "example") || has(strings.ToLower(value), "pass", "secret", "pwd"))
 			varied := strings.ContainsAny(value, "0123456789") && len(value) >= 10

@@ -36,7 +36,8 @@ func (p *project) checkSharing(e *entrance, deps []dependency) {
 	}
 	for _, t := range e.transports {
 		if handler := t.within((*function).answersHTTP); handler != nil && t.in(ir.JavaScript) && t.parent().Op == ir.Assign && t.parent().kid(0).outlives(handler) {
-			p.report(sharedTransport, finding.High, t.place(), "each client's transport replaces the last in %s, so answers go to the wrong client", quote(t.parent().kid(0).Dotted()))
+			p.report(sharedTransport, finding.High, t.place(),
+				"each client's transport replaces the last in %s, so answers go to the wrong client", quote(t.parent().kid(0).Dotted()))
 		}
 	}
 	// From this version on, connecting a server that is connected already throws.
@@ -52,13 +53,16 @@ func (p *project) checkSharing(e *entrance, deps []dependency) {
 		if made := call.receiver().origin(isTransport); call.name() == "handleRequest" && made != nil && made.within((*function).answersHTTP) == nil {
 			// With session ids, the transport refuses a second client.
 			generator := made.option("sessionidgenerator")
-			p.report(sharedTransport, highIf(generator.Op == ir.Null || !generator.exists() && made.arg(0).Op != ir.Name), call.place(), "one transport serves every client, so answers can go to the wrong one")
+			p.report(sharedTransport, highIf(generator.Op == ir.Null || !generator.exists() && made.arg(0).Op != ir.Name), call.place(),
+				"one transport serves every client, so answers can go to the wrong one")
 		} else if call.name() == "connect" && call.arg(0).derives(isTransport) {
 			if refusesSecond {
-				p.report(sharedTransport, finding.Medium, call.place(), "the one server %s is connected to every client's transport, so a second client at a time fails", quote(call.receiver().Dotted()))
+				p.report(sharedTransport, finding.Medium, call.place(),
+					"the one server %s is connected to every client's transport, so a second client at a time fails", quote(call.receiver().Dotted()))
 				continue
 			}
-			p.report(sharedTransport, finding.High, call.place(), "the one server %s is connected to every client's transport, so answers can go to the wrong one", quote(call.receiver().Dotted()))
+			p.report(sharedTransport, finding.High, call.place(),
+				"the one server %s is connected to every client's transport, so answers can go to the wrong one", quote(call.receiver().Dotted()))
 		}
 	}
 	for _, s := range p.settings {
@@ -120,7 +124,8 @@ func (p *project) checkSessions(e *entrance) {
 	}
 	for _, b := range p.branches {
 		if b.kid(0).contains(func(n *node) bool {
-			compares := n.Op == ir.Binary && n.Text == "==" && !isEmpty(n.kid(1)) && n.kid(1).Op != ir.Text || n.Op == ir.Call && has(n.key(), "equal", "compare", "own", "belongs")
+			compares := n.Op == ir.Binary && n.Text == "==" && !isEmpty(n.kid(1)) && n.kid(1).Op != ir.Text ||
+				n.Op == ir.Call && has(n.key(), "equal", "compare", "own", "belongs")
 			return compares && (n.says(owner...) || n.says("sub", "token", "auth") && n.says("session", "entry"))
 		}) {
 			return

@@ -94,7 +94,8 @@ func (p *project) checkTexts() {
 			text = withoutDescribed(text, described)
 		}
 		if o, ok := findOrder(text, dataset.ToolResult); ok && o.sure() {
-			p.report(poisonedText, highIf(served && o.score >= injection.WarnScore), p.placeAt(file, o.start), "a shipped file %s: %s", o.aim(), quotePassage(text, o.start, o.end))
+			p.report(poisonedText, highIf(served && o.score >= injection.WarnScore), p.placeAt(file, o.start),
+				"a shipped file %s: %s", o.aim(), quotePassage(text, o.start, o.end))
 		}
 	}
 }
@@ -128,7 +129,8 @@ func mayHarm(text string) bool {
 // checkPreviews finds Slack messages whose links Slack will fetch, which lets a misled agent leak data in a URL.
 func (p *project) checkPreviews() {
 	for _, call := range p.calls {
-		if call.Op != ir.Call || !call.fn.file.mentions("slack", "chat.postmessage", "chat_postmessage") || call.fn.file.mentions("unfurl_links\": false", "unfurl_links: false", "unfurl_links=false", "disablelinkunfurl") {
+		if call.Op != ir.Call || !call.fn.file.mentions("slack", "chat.postmessage", "chat_postmessage") ||
+			call.fn.file.mentions("unfurl_links\": false", "unfurl_links: false", "unfurl_links=false", "disablelinkunfurl") {
 			continue
 		}
 		posts := is(call.key(), "chatpostmessage", "postmessage", "postmessagecontext") && (call.in(ir.Go) || call.says("chat")) ||

@@ -22,8 +22,10 @@ func (p *project) checkTLS() {
 		if n.Op == ir.Pair && overSocket(n.parent()) {
 			continue
 		}
-		if n.optional("insecure", "verif", "skip", "ignore", "selfsigned", "allow", "reject", "disable", "trust", "unsafe", "strict", "validat", "sslmode", "localhost", "cert") ||
-			has(strings.ToLower(n.fn.title()), "insecure", "unverified", "noverify", "no_verify") || n.Op == ir.Pair && n.parent().says("verifypeercertificate", "verifyconnection") {
+		if n.optional("insecure", "verif", "skip", "ignore", "selfsigned", "allow", "reject",
+			"disable", "trust", "unsafe", "strict", "validat", "sslmode", "localhost", "cert") ||
+			has(strings.ToLower(n.fn.title()), "insecure", "unverified", "noverify", "no_verify") ||
+			n.Op == ir.Pair && n.parent().says("verifypeercertificate", "verifyconnection") {
 			p.report(unverifiedTLS, finding.Low, n.place(), "a setting can turn off the check of TLS certificates")
 		} else {
 			p.report(unverifiedTLS, finding.High, n.place(), "TLS certificates are not checked, so anyone on the path can pose as the other side")
@@ -117,7 +119,8 @@ func (p *project) checkCleartext() {
 			if a.Op == ir.Pair {
 				continue
 			}
-			if u := a.origin(func(n *node) bool { return n.Op == ir.Text && strings.HasPrefix(n.Text, "http://") }); u != nil && (a.Node == call.arg(0).Node || strings.HasPrefix(a.text(), "http://")) {
+			u := a.origin(func(n *node) bool { return n.Op == ir.Text && strings.HasPrefix(n.Text, "http://") })
+			if u != nil && (a.Node == call.arg(0).Node || strings.HasPrefix(a.text(), "http://")) {
 				host = remoteHost(u.Text, "http://")
 			}
 		}
@@ -127,7 +130,8 @@ func (p *project) checkCleartext() {
 		credential := func(n *node) bool {
 			return fromOperator(n) || n.Op == ir.Pair && (isCredential(n.Text) || n.Text == "auth")
 		}
-		if call.derives(credential) || call.in(ir.Go) && call.fn.body.says("authorization", "apikey", "setbasicauth", "xauth") || call.fn.body.says("authorization") && call.fn.at != nil {
+		if call.derives(credential) || call.in(ir.Go) && call.fn.body.says("authorization", "apikey", "setbasicauth", "xauth") ||
+			call.fn.body.says("authorization") && call.fn.at != nil {
 			p.report(cleartext, finding.High, call.place(), "a credential goes to %s over plain HTTP", quote(host))
 		} else {
 			p.report(cleartext, finding.Low, call.place(), "%s is reached over plain HTTP", quote(host))

@@ -21,7 +21,10 @@ var grades = map[finding.Severity]struct{ level, score string }{
 	finding.Low:      {"note", "2.0"},
 }
 
-const sarifRoot = "SRCROOT"
+const (
+	sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+	sarifRoot   = "SRCROOT"
+)
 
 // SARIF writes SARIF 2.1.0 on behalf of a version of Stockade.
 func SARIF(w io.Writer, r *scan.Result, version string) error {
@@ -43,7 +46,7 @@ func SARIF(w io.Writer, r *scan.Result, version string) error {
 		root := url.URL{Scheme: "file", Path: strings.TrimSuffix("/"+strings.TrimPrefix(filepath.ToSlash(r.Dir), "/"), "/") + "/"}
 		run["originalUriBaseIds"] = object{sarifRoot: object{"uri": root.String()}}
 	}
-	return encode(w, object{"$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json", "version": "2.1.0", "runs": []object{run}})
+	return encode(w, object{"$schema": sarifSchema, "version": "2.1.0", "runs": []object{run}})
 }
 
 func sarifRule(f scan.Finding) object {

@@ -105,7 +105,8 @@ func (in *interpreter) evalArguments(c *call, nodes []*ir.Node) {
 const maxGuesses = 6
 
 func (in *interpreter) callMethod(c *call) *value {
-	if holder := c.node.Kids[0].Kids[0]; in.file.Language == ir.JavaScript && holder.Op == ir.Name && in.rules().requests[holder.Text] && (c.name == "get" || c.name == "header") {
+	holder := c.node.Kids[0].Kids[0]
+	if in.file.Language == ir.JavaScript && holder.Op == ir.Name && in.rules().requests[holder.Text] && (c.name == "get" || c.name == "header") {
 		return in.field(in.headerSource(c.node), c.arg(0).text)
 	}
 	if in.isZod(c) {

@@ -96,7 +96,8 @@ func (in *interpreter) contains(whole, part *value) *value {
 	switch {
 	case !whole.isTainted() && len(part.flows) > 0:
 		if text, exact := whole.exact(); exact && part.flows[0].origin.role != firstPiece && len(text) > 1 {
-			return test(tested(part), absent(func(c rune) bool { return strings.ContainsRune(text, c) }), absent(func(c rune) bool { return !strings.ContainsRune(text, c) }))
+			return test(tested(part), absent(func(c rune) bool { return strings.ContainsRune(text, c) }),
+				absent(func(c rune) bool { return !strings.ContainsRune(text, c) }))
 		}
 		var refused fact
 		for _, item := range in.elements(whole) {

@@ -75,5 +75,6 @@ func opensNext(program string, earlier []*value) bool {
 
 func takesValue(flag, switches string) bool {
 	isCount := strings.Trim(flag, "-0123456789") == ""
-	return strings.HasPrefix(flag, "-") && !isCount && !strings.Contains(flag, "=") && !strings.HasPrefix(flag, "--no-") && !slices.Contains(strings.Fields(switches), flag)
+	return strings.HasPrefix(flag, "-") && !isCount && !strings.Contains(flag, "=") &&
+		!strings.HasPrefix(flag, "--no-") && !slices.Contains(strings.Fields(switches), flag)
 }

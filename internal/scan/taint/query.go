@@ -35,16 +35,23 @@ func (in *interpreter) checkQuery(c *call, operands []*value, name string) bool 
 		return false
 	}
 	query := operands[0]
-	if queryLanguage(query.text) == "" && (!in.receiverIs(c, common().Words["databases"]) || in.isPrepared(c)) && !strings.Contains(strings.ToLower(name), "sql") && in.rules().calls[rootOf(name)+".*."+c.name] == nil {
+	if queryLanguage(query.text) == "" && !in.isDatabaseCall(c, name) {
 		return false
 	}
 	effect := finding.Queries
-	if first := strings.Fields(strings.ToLower(query.text[:min(len(query.text), 40)]) + " ?")[0]; slices.Contains([]string{"insert", "update", "delete", "drop", "alter", "truncate"}, first) {
+	first := strings.Fields(strings.ToLower(query.text[:min(len(query.text), 40)]) + " ?")[0]
+	if slices.Contains([]string{"insert", "update", "delete", "drop", "alter", "truncate"}, first) {
 		effect = finding.Modifies
 	}
 	in.noteEffect(effect, c.node)
 	in.reach(querySink, query, c.node, name)
 	return true
+}
+
+// isDatabaseCall goes by the names of the receiver and the library.
+func (in *interpreter) isDatabaseCall(c *call, name string) bool {
+	return in.receiverIs(c, common().Words["databases"]) && !in.isPrepared(c) ||
+		strings.Contains(strings.ToLower(name), "sql") || in.rules().calls[rootOf(name)+".*."+c.name] != nil
 }
 
 // isPrepared knows a statement's own methods, whose arguments are bound.
@@ -69,7 +76,7 @@ func (in *interpreter) checkUnknown(c *call, name string) {
 	if !c.isTainted() {
 		return
 	}
-	if callee := c.node.Kids; in.file.Language == ir.Python && c.receiver != nil && len(callee) > 0 && callee[0].Op == ir.Field && callee[0].Kids[0].Op == ir.Field && callee[0].Kids[0].Text == "git" {
+	if in.isGitMethod(c) {
 		in.checkProgram(c, append([]*value{textValue("git"), textValue(c.name)}, c.args...), "git "+c.name)
 	}
 	in.checkFilter(c, name)
@@ -78,6 +85,15 @@ func (in *interpreter) checkUnknown(c *call, name string) {
 	}) {
 		in.checkCarriedQuery(c, cmp.Or(name, c.name))
 	}
+}
+
+// isGitMethod knows GitPython's repo.git.COMMAND(...).
+func (in *interpreter) isGitMethod(c *call) bool {
+	if in.file.Language != ir.Python || c.receiver == nil || len(c.node.Kids) == 0 {
+		return false
+	}
+	callee := c.node.Kids[0]
+	return callee.Op == ir.Field && callee.Kids[0].Op == ir.Field && callee.Kids[0].Text == "git"
 }
 
 // checkFilter finds a caller's object merged into a document store's filter, where it can bring operators.

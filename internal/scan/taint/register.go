@@ -145,7 +145,8 @@ func (in *interpreter) registerHandler(c *call) *value {
 		return nil
 	}
 	method := strings.ToLower(c.node.Kids[1].Text + c.arg(0).text)
-	if !slices.ContainsFunc([]string{"calltool", "readresource", "getprompt", "tools/call", "resources/read", "prompts/get"}, func(m string) bool { return strings.Contains(method, m) }) {
+	handled := []string{"calltool", "readresource", "getprompt", "tools/call", "resources/read", "prompts/get"}
+	if !slices.ContainsFunc(handled, func(m string) bool { return strings.Contains(method, m) }) {
 		return unknown
 	}
 	in.enlist(&entry{style: requestParam, fallback: !strings.Contains(method, "tool")}, c.args[len(c.args)-1])
