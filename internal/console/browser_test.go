@@ -42,15 +42,7 @@ func (p tab) awaitText(selector, want string) {
 	p.await(textOf(selector) + `.includes(` + quote(want) + `)`)
 }
 
-// click uses the mouse, so it works only on what a person could click.
-func (p tab) click(selector string) {
-	p.t.Helper()
-	node := `document.querySelector(` + quote(selector) + `)`
-	p.await(node + `?.checkVisibility()`)
-	at := browser.Evaluate[struct{ X, Y, Width, Height float64 }](p.ctx, p.t,
-		node+`.scrollIntoView({block: "nearest"}), `+node+`.getBoundingClientRect().toJSON()`)
-	p.do(chromedp.MouseClickXY(at.X+at.Width/2, at.Y+at.Height/2))
-}
+func (p tab) click(selector string) { p.t.Helper(); browser.Click(p.ctx, p.t, selector) }
 
 func (p tab) open(link string) {
 	p.t.Helper()

@@ -4,6 +4,7 @@ package browser
 import (
 	"context"
 	"os"
+	"strconv"
 	"testing"
 	"time"
 
@@ -61,4 +62,14 @@ func Await(tab context.Context, t testing.TB, condition string) {
 			t.Fatalf("the page never had %s; it says:\n%.4000s", condition, Evaluate[string](tab, t, "document.body.innerText"))
 		}
 	}
+}
+
+// Click uses the mouse, so it works only on what a person could click.
+func Click(tab context.Context, t testing.TB, selector string) {
+	t.Helper()
+	node := `document.querySelector(` + strconv.Quote(selector) + `)`
+	Await(tab, t, node+`?.checkVisibility()`)
+	at := Evaluate[struct{ X, Y, Width, Height float64 }](tab, t,
+		node+`.scrollIntoView({block: "nearest"}), `+node+`.getBoundingClientRect().toJSON()`)
+	Do(tab, t, chromedp.MouseClickXY(at.X+at.Width/2, at.Y+at.Height/2))
 }
