@@ -83,7 +83,7 @@ func TestRun(t *testing.T) {
 		{"looping", "1m", 2, "repeated a cursor"},
 		{"nameless", "1m", 2, "it has no name"},
 		{"toolless", "1m", 2, "tools/list: Method not found"},
-		{"crashing", "1m", 2, "(exit status 7)\nits last output was:\n\\x1b[2Jbad key [secret]"},
+		{"crashing", "1m", 2, "(exit status 7)\ncheck that the same command or URL works in an MCP client\nits last output was:\n\\x1b[2Jbad key [secret]"},
 		{"silent", "100ms", 2, "had not answered after 100ms"},
 	} {
 		t.Run(c.manner, func(t *testing.T) {
