@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 
@@ -129,9 +130,14 @@ func (p *PostgresServer) start() error {
 }
 
 // Stop cuts every connection, and returns once the server has ended. Its data stays.
-func (p *PostgresServer) Stop() {
+func (p *PostgresServer) Stop() { p.end(os.Interrupt) } // its "fast" shutdown
+
+// Crash is Stop with no goodbye and no checkpoint, so the next start is a recovery.
+func (p *PostgresServer) Crash() { p.end(syscall.SIGQUIT) }
+
+func (p *PostgresServer) end(how os.Signal) {
 	if p.running != nil {
-		_ = p.running.Process.Signal(os.Interrupt) // its "fast" shutdown
+		_ = p.running.Process.Signal(how)
 		<-p.ended
 		p.running = nil
 	}
