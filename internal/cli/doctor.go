@@ -27,6 +27,7 @@ type diagnosis struct {
 	Sealed        bool          `json:"sealed"`
 	LandlockABI   int           `json:"landlock_abi"`
 	Checks        []doctorCheck `json:"checks"`
+	Servers       serverCensus  `json:"servers"`
 }
 
 type doctorCheck struct {
@@ -50,8 +51,8 @@ func doctorCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Say what this machine can run, and how to fix the rest",
-		Long: `Say what this machine can run, and how to fix the rest. Nothing is stored.
+		Short: "Say what this machine can run, and which servers are unguarded",
+		Long: `Say what this machine can run, how to fix the rest, and which of your clients' servers are unguarded. Nothing is stored.
 
 The exit status is 0 if the guard and the bench can run, even with no seal, and 1 if not.`,
 		Example: "  stockade doctor\n  stockade doctor --json | jq -e .sealed",
@@ -94,7 +95,7 @@ func diagnose() diagnosis {
 		parsersCheck(),
 	)
 	ready := !slices.ContainsFunc(checks, func(c doctorCheck) bool { return c.Required && c.Status != doctorOK })
-	return diagnosis{SchemaVersion: 1, Ready: ready, Sealed: trial == nil, LandlockABI: abi, Checks: checks}
+	return diagnosis{SchemaVersion: 1, Ready: ready, Sealed: trial == nil, LandlockABI: abi, Checks: checks, Servers: takeCensus()}
 }
 
 // sealChecks reads the trial, which used the parts in order and stopped at the
@@ -196,6 +197,7 @@ func (d diagnosis) print(w io.Writer) {
 			fmt.Fprintf(w, "%12s fix: %s\n", "", safetext.Line(c.Remediation))
 		}
 	}
+	d.Servers.print(w)
 	switch {
 	case !d.Ready:
 		fmt.Fprintln(w, "\nNot ready: Stockade needs loopback, a temporary folder and a state folder.")

@@ -62,7 +62,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 
 func rootCommand() *cobra.Command {
 	root := group("stockade", "Stockade guards an AI agent's tools, and measures how well any such guard works")
-	root.Example = "  stockade demo\n  stockade mcp -- my-server\n  stockade scan ./server\n  stockade bench"
+	root.Example = "  stockade demo\n  stockade install\n  stockade mcp -- my-server\n  stockade scan ./server\n  stockade bench"
 	root.Version = versionLine()
 	root.SilenceUsage = true
 	root.SilenceErrors = true
@@ -71,6 +71,8 @@ func rootCommand() *cobra.Command {
 	})
 	section(root, "Set up",
 		demoCommand(),
+		installCommand(),
+		uninstallCommand(),
 		doctorCommand(),
 		policyCommand(),
 		completionCommand(),

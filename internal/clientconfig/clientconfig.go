@@ -1,4 +1,4 @@
-// Package clientconfig reads the files in which MCP clients list their servers: those of Claude
+// Package clientconfig reads and edits the files in which MCP clients list their servers: those of Claude
 // Desktop, Claude Code, Cursor, VS Code, Windsurf, Gemini CLI and Codex. It expands no variable and starts nothing.
 package clientconfig
 
@@ -26,6 +26,8 @@ type Server struct {
 	Disabled           bool
 	// Fault says why the entry could not be understood, or is empty.
 	Fault string
+
+	entry node
 }
 
 // A Setting is one value, as it is written. An argument has no Name.
@@ -35,7 +37,12 @@ type Setting struct {
 }
 
 // FromJSON returns the servers of a JSON file, in order.
-func FromJSON(root jsonc.Value) ([]Server, error) { return servers(root) }
+func FromJSON(root jsonc.Value) ([]Server, error) { return servers(root, jsonPlace) }
+
+func jsonPlace(v jsonc.Value) place {
+	name, start, end := v.Offsets()
+	return place{key: name, name: name, start: start, end: end}
+}
 
 // A value is what the two syntaxes have in common. Its zero value is absent.
 type value[V any] interface {
@@ -47,13 +54,15 @@ type value[V any] interface {
 	Elements() iter.Seq[V]
 }
 
-func servers[V value[V]](root V) ([]Server, error) {
+func servers[V value[V]](root V, placeOf func(V) place) ([]Server, error) {
 	var all []Server
 	found := false
 	add := func(table V, keys ...string) {
 		found = found || table.Kind() == strictjson.Object
 		for name, entry := range table.Members() {
-			all = append(all, server(entry, append(slices.Clip(keys), name)))
+			s := server(entry, append(slices.Clip(keys), name))
+			s.entry = outline(name, entry, placeOf)
+			all = append(all, s)
 		}
 	}
 	for _, keys := range [][]string{{"mcpServers"}, {"servers"}, {"mcp", "servers"}, {"mcp.servers"}, {"mcp_servers"}} {

@@ -1,6 +1,7 @@
 package clientconfig
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"iter"
@@ -27,7 +28,7 @@ func FromTOML(data []byte) ([]Server, error) {
 		}
 		return nil, errors.New("not TOML: " + why)
 	}
-	var r tomlReader
+	r := tomlReader{data: data}
 	for i, b := range data {
 		if b == '\n' {
 			r.breaks = append(r.breaks, i)
@@ -40,16 +41,21 @@ func FromTOML(data []byte) ([]Server, error) {
 		switch e := p.Expression(); e.Kind {
 		case unstable.Table:
 			table = r.descend(root, e.Key())
+			_, end := lastKey(e)
+			table.header = end + bytes.IndexByte(data[end:], ']') + 1
 		case unstable.ArrayTable:
 			table = new(tomlValue) // no client keeps servers in one
 		case unstable.KeyValue:
-			r.fill(r.descend(table, e.Key()), e.Value())
+			r.assign(table, e).ownLine = true
 		}
 	}
-	return servers(root)
+	return servers(root, func(v *tomlValue) place { return v.place })
 }
 
-type tomlReader struct{ breaks []int }
+type tomlReader struct {
+	data   []byte
+	breaks []int
+}
 
 func (r tomlReader) line(n *unstable.Node) int {
 	before, _ := slices.BinarySearch(r.breaks, int(n.Raw.Offset))
@@ -71,17 +77,37 @@ func (r tomlReader) descend(v *tomlValue, key unstable.Iterator) *tomlValue {
 	return v
 }
 
+// assign adds a key and its value to a table, and returns the value.
+func (r tomlReader) assign(table *tomlValue, pair *unstable.Node) *tomlValue {
+	v := r.descend(table, pair.Key())
+	r.fill(v, pair.Value())
+	name, nameEnd := lastKey(pair)
+	v.key, v.name, v.end = int(pair.Raw.Offset), name, int(pair.Raw.Offset+pair.Raw.Length)
+	v.start = len(r.data) - len(bytes.TrimLeft(r.data[nameEnd:], " \t="))
+	return v
+}
+
+// lastKey returns where the last part of a dotted key starts and ends.
+func lastKey(n *unstable.Node) (start, end int) {
+	for key := n.Key(); key.Next(); {
+		raw := key.Node().Raw
+		start, end = int(raw.Offset), int(raw.Offset+raw.Length)
+	}
+	return start, end
+}
+
 func (r tomlReader) fill(v *tomlValue, n *unstable.Node) {
 	switch children := n.Children(); n.Kind {
 	case unstable.InlineTable:
 		v.kind = strictjson.Object
 		for children.Next() {
-			r.fill(r.descend(v, children.Node().Key()), children.Node().Value())
+			r.assign(v, children.Node())
 		}
 	case unstable.Array:
 		v.kind = strictjson.Array
 		for children.Next() {
-			element := &tomlValue{line: v.line}
+			start, length := int(children.Node().Raw.Offset), int(children.Node().Raw.Length)
+			element := &tomlValue{line: v.line, place: place{key: start, name: start, start: start, end: start + length}}
 			r.fill(element, children.Node())
 			v.elements = append(v.elements, element)
 		}
@@ -95,6 +121,7 @@ func (r tomlReader) fill(v *tomlValue, n *unstable.Node) {
 }
 
 type tomlValue struct {
+	place
 	kind     strictjson.Kind
 	line     int
 	text     string

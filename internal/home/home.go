@@ -18,6 +18,7 @@ const (
 	Audit     = "audit"
 	Authority = "proxy-ca"
 	Runs      = "agent-runs"
+	Backups   = "client-backups"
 )
 
 // Dir returns $STOCKADE_HOME, or else the user's own state folder. It creates nothing.
@@ -50,6 +51,6 @@ func stateDir() (string, error) {
 func IsDedicated(dir string) bool {
 	entries, _ := os.ReadDir(dir) // one that is missing has nothing else in it
 	return !slices.ContainsFunc(entries, func(e os.DirEntry) bool {
-		return !slices.Contains([]string{Audit, Authority, Runs}, e.Name()) && !strings.HasPrefix(strings.TrimPrefix(e.Name(), "."), "store.db")
+		return !slices.Contains([]string{Audit, Authority, Runs, Backups}, e.Name()) && !strings.HasPrefix(strings.TrimPrefix(e.Name(), "."), "store.db")
 	})
 }

@@ -17,7 +17,8 @@ import (
 // A Value is one value of a document. The zero Value is an absent one, and every method accepts it.
 type Value struct {
 	tree   *hujson.Value
-	breaks []int // the offsets of the document's line breaks
+	name   *hujson.Value // of a member
+	breaks []int         // the offsets of the document's line breaks
 }
 
 // Parse reads a document. Its errors give the line and quote nothing, since the text may hold secrets.
@@ -103,6 +104,17 @@ func (v Value) Line() int {
 	return before + 1
 }
 
+// Offsets returns where v's name starts, if it is a member, and where v itself starts and ends.
+func (v Value) Offsets() (name, start, end int) {
+	if v.tree == nil {
+		return 0, 0, 0
+	}
+	if name = v.tree.StartOffset; v.name != nil {
+		name = v.name.StartOffset
+	}
+	return name, v.tree.StartOffset, v.tree.EndOffset
+}
+
 // Text returns a string's content, a number or truth value as it is written, or else "".
 func (v Value) Text() string {
 	if k := v.Kind(); k == strictjson.String || k == strictjson.Number || k == strictjson.Bool {
@@ -119,7 +131,7 @@ func (v Value) Members() iter.Seq2[string, Value] {
 		}
 		members := v.tree.Value.(*hujson.Object).Members
 		for i := range members {
-			if !yield(Value{tree: &members[i].Name}.Text(), Value{&members[i].Value, v.breaks}) {
+			if !yield(Value{tree: &members[i].Name}.Text(), Value{&members[i].Value, &members[i].Name, v.breaks}) {
 				return
 			}
 		}
@@ -134,7 +146,7 @@ func (v Value) Elements() iter.Seq[Value] {
 		}
 		elements := v.tree.Value.(*hujson.Array).Elements
 		for i := range elements {
-			if !yield(Value{&elements[i], v.breaks}) {
+			if !yield(Value{tree: &elements[i], breaks: v.breaks}) {
 				return
 			}
 		}

@@ -38,8 +38,8 @@ func Run(file string, text []byte, servers []clientconfig.Server) []finding.Find
 	for _, s := range servers {
 		c.secretsOf(s)
 		if !s.Disabled {
-			c.packagesOf(s)
-			c.addressesOf(s)
+			c.packagesOf(s.Unwrapped())
+			c.addressesOf(s.Unwrapped())
 		}
 	}
 	c.straySecrets(text)

@@ -1,0 +1,156 @@
+package clientconfig
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+var guard = Wrapper{Program: "/stockade", Home: "/h"}
+
+func parse(t testing.TB, text string) *Document {
+	t.Helper()
+	syntax := TOML
+	if strings.Contains(text, `"servers"`) {
+		syntax = JSON
+	}
+	return sure(t)(Parse([]byte(text), syntax))
+}
+
+func sure(t testing.TB) func(*Document, error) *Document {
+	return func(d *Document, err error) *Document {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return d
+	}
+}
+
+// spelled fills in the words that come before the command of a server named a.
+func spelled(text string) string {
+	return strings.ReplaceAll(text, "…", `"mcp", "--name", "a", "--"`)
+}
+
+var layouts = []struct{ before, after string }{
+	{`{"servers":{"a":{"command":"\u0078"}}}`,
+		`{"servers":{"a":{"command":"/stockade", "args": […, "\u0078"], "env": {"STOCKADE_HOME": "/h"}}}}`},
+	{`{"servers":{"a":{"args":[],"command":"x","env":{/* c */},}}}`,
+		`{"servers":{"a":{"args":[ …, "x" ],"command":"/stockade","env":{ "STOCKADE_HOME": "/h" /* c */},}}}`},
+	{"\ufeff{\"servers\":{\"a\":{\r\n\t\"command\": \"x\", // c\r\n\t\"args\": [ // d\r\n\t\t80,\r\n\t],\r\n\t\"env\": {\r\n\t\t\"K\": \"v\"\r\n\t}}}}",
+		"\ufeff{\"servers\":{\"a\":{\r\n\t\"command\": \"/stockade\", // c\r\n\t\"args\": [ // d\r\n\t\t…, \"x\",\r\n\t\t80,\r\n\t],\r\n\t\"env\": {\r\n\t\t\"K\": \"v\",\r\n\t\t\"STOCKADE_HOME\": \"/h\"\r\n\t}}}}"},
+	{"[mcp_servers.a]\r\n  command = 'C:\\x'",
+		"[mcp_servers.a]\r\n  command = \"/stockade\"\r\n  args = […, 'C:\\x']\r\n  env = {STOCKADE_HOME = \"/h\"}"},
+	{"[mcp_servers.a]\ncommand = 'x'\nargs = ['y'] # c\n[mcp_servers.a.env]\n",
+		"[mcp_servers.a]\ncommand = \"/stockade\"\nargs = […, 'x', 'y'] # c\n[mcp_servers.a.env]\nSTOCKADE_HOME = \"/h\"\n"},
+	{"mcp_servers.a.command = 'x'\nmcp_servers.a.env.K = 'v'\n",
+		"mcp_servers.a.command = \"/stockade\"\nmcp_servers.a.args = […, 'x']\nmcp_servers.a.env.K = 'v'\nmcp_servers.a.env.STOCKADE_HOME = \"/h\"\n"},
+	{"[mcp_servers]\na = { command = 'x', env.K = 'v' }",
+		"[mcp_servers]\na = { command = \"/stockade\", args = […, 'x'], env.K = 'v', env.STOCKADE_HOME = \"/h\" }"},
+}
+
+func TestWrapAndUnwrapWithNoBackup(t *testing.T) {
+	for _, c := range layouts {
+		wrapped := sure(t)(parse(t, c.before).Wrap(guard, ""))
+		if got := string(wrapped.Bytes()); got != spelled(c.after) {
+			t.Errorf("got\n%s\nwant\n%s", got, spelled(c.after))
+		}
+		if got := string(sure(t)(wrapped.Unwrap(nil)).Bytes()); got != c.before {
+			t.Errorf("got\n%s\nwant\n%s", got, c.before)
+		}
+	}
+}
+
+func TestUnwrapKeepsLaterEdits(t *testing.T) {
+	for _, c := range []struct{ name, backup, edited, want string }{
+		{"a comment among our words, and a flag", "",
+			`"command":"/stockade","args":["mcp",/* c */"--store=s","--name","--","--","x","y"]`, `"command":"x","args":[/* c */"y"]`},
+		{"a variable after ours", "",
+			`"env":{"STOCKADE_HOME":"/h", "K":"v"},"command":"/stockade","args":[…,"x"]`, `"env":{"K":"v"},"command":"x"`},
+		{"sorted keys", "",
+			`"args":[…,"x"],"command":"/stockade", /* c */ "env":{"STOCKADE_HOME":"/h"}`, `"command":"x" /* c */ `},
+		{"laid out anew", `"command":"x","args":[]`,
+			"\"command\":\"/stockade\",\"args\":[\n…,\n\"x\"\n],\"env\":{ \"STOCKADE_HOME\":\"/h\" }", `"command":"x","args":[]`},
+		{"what was overwritten", `"command":"x","args":null,"env":{"STOCKADE_HOME":"/mine"}`,
+			`"command":"/stockade","args":[…,"z"],"env":{"STOCKADE_HOME":"/h"}`, `"command":"z","args":null,"env":{"STOCKADE_HOME":"/mine"}`},
+	} {
+		file := func(entry string) string { return `{"servers":{"a":{` + spelled(entry) + `}}}` }
+		var backup *Document
+		if c.backup != "" {
+			backup = parse(t, file(c.backup))
+		}
+		if got := string(sure(t)(parse(t, file(c.edited)).Unwrap(backup)).Bytes()); got != file(c.want) {
+			t.Errorf("%s: got %s, want %s", c.name, got, file(c.want))
+		}
+	}
+}
+
+func TestObstacles(t *testing.T) {
+	for entry, want := range map[string]string{
+		`"command":"/Applications/My App/bin/server"`:       "",
+		`"command":"C:\\Program Files\\nodejs\\npx.cmd"`:    "",
+		`"command":"${workspaceFolder}/x","disabled":true`:  "",
+		`"command":"npx server"`:                            "hold arguments",
+		`"command":"/bin/server --key /a/b"`:                "hold arguments",
+		`"command":"~/server"`:                              "starts with ~",
+		`"command":"x","url":"u"`:                           "both",
+		`"command":"x","type":"sse"`:                        "not stdio",
+		`"command":"x","sandboxEnabled":true`:               "sandbox",
+		`"command":"node","dev":{"debug":{}}`:               "debugger",
+		`"command":"x","experimental_environment":"remote"`: "another machine",
+		`"command":["x"]`:                                   "not a string",
+		`"url":"u","oauth":{}`:                              "has a login",
+		`"url":"u","headers":{"A":"b"}`:                     "headers",
+		`"serverUrl":"u"`:                                   "may ask",
+	} {
+		d := parse(t, `{"servers":{"a":{`+entry+`}}}`)
+		got := d.Servers[0].Obstacle()
+		if untouched := sure(t)(d.Wrap(guard, "")) == d; !strings.Contains(got, want) || untouched != (want != "") {
+			t.Errorf("%s: got %q, want %q; untouched: %t", entry, got, want, untouched)
+		}
+	}
+}
+
+func commandOf(s Server) []string {
+	words := []string{s.Command.Text}
+	for _, arg := range s.Args {
+		words = append(words, arg.Text)
+	}
+	return words
+}
+
+func FuzzWrap(f *testing.F) {
+	for _, c := range layouts {
+		f.Add(c.before, "observe")
+		f.Add(spelled(c.after), `C:\"p"`)
+	}
+	f.Add(`{"servers":{"a":{"command":"x","args":null,"env":null},"a":{"command":"y","env":{"STOCKADE_HOME":1}}}}`, "")
+	f.Fuzz(func(t *testing.T, text, policy string) {
+		for _, syntax := range []Syntax{JSON, TOML} {
+			original, err := Parse([]byte(text), syntax)
+			if err != nil {
+				continue
+			}
+			moved := Wrapper{Program: "/new/stockade", Policy: strings.ToValidUTF8(policy, ""), Home: "/new"}
+			wrapped := sure(t)(sure(t)(original.Wrap(guard, "")).Wrap(moved, ""))
+			if sure(t)(wrapped.Wrap(moved, "")) != wrapped {
+				t.Errorf("wrapping again changes %q", wrapped.Bytes())
+			}
+			sure(t)(original.Unwrap(nil))
+			sure(t)(wrapped.Unwrap(nil))
+			if slices.ContainsFunc(original.Servers, Server.Guarded) {
+				continue
+			}
+			for i, s := range original.Servers {
+				got, ok := wrapped.Servers[i].Wrapper()
+				moved.Name = s.RuleName()
+				if ok != (s.Obstacle() == "") || ok && got != moved || !slices.Equal(commandOf(wrapped.Servers[i].Unwrapped()), commandOf(s)) {
+					t.Errorf("%q is wrong in %q", s.Name, wrapped.Bytes())
+				}
+			}
+			if got := string(sure(t)(wrapped.Unwrap(original)).Bytes()); got != text {
+				t.Errorf("got %q back from %q", got, wrapped.Bytes())
+			}
+		}
+	})
+}
