@@ -7,15 +7,18 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"stockade.example/stockade/internal/guard/audit"
 	"stockade.example/stockade/internal/home"
+	"stockade.example/stockade/internal/safetext"
 )
 
 func auditCommand() *cobra.Command {
-	return group("audit", "Verify and summarize the log of decisions", auditVerifyCommand(), auditReportCommand())
+	return group("audit", "Verify, summarize, stream and prune the log of decisions",
+		auditVerifyCommand(), auditReportCommand(), auditTailCommand(), auditRotateCommand(), auditPruneCommand())
 }
 
 func auditVerifyCommand() *cobra.Command {
@@ -25,10 +28,11 @@ func auditVerifyCommand() *cobra.Command {
 		Short: "Check that no record was edited, dropped, inserted or moved",
 		Long: `Check that no record was edited, dropped, inserted or moved.
 
-FILE is your own log unless given, and needs its audit.head beside it.
+FILE is an audit.jsonl or its folder, and by default your own. Its rotated
+files and its audit.head belong beside it.
 The status is 0 if the log is intact, 1 if it was tampered with, and 2 if it
 cannot be judged. A line torn by a crash is reported, and is not tampering.`,
-		Example: "  stockade audit verify\n  stockade audit verify --key trusted.pub copy/audit.jsonl",
+		Example: "  stockade audit verify\n  stockade audit verify --key trusted.pub copy/",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			v, err := withAuditLog(args, func(path string) (*audit.Verification, error) { return audit.Verify(path, key) })
@@ -43,15 +47,18 @@ cannot be judged. A line torn by a crash is reported, and is not tampering.`,
 }
 
 func printVerification(w io.Writer, v *audit.Verification) error {
-	for _, line := range v.Torn {
-		fmt.Fprintf(w, "torn: line %d: a write was cut short, as by a crash or a full disk\n", line)
+	for _, place := range v.Torn {
+		fmt.Fprintf(w, "torn: %s: a write was cut short, as by a crash or a full disk\n", place)
+	}
+	for _, p := range v.Pruned {
+		if p.Damaged {
+			fmt.Fprintf(w, "pruned: IDs %d to %d did not verify when they were pruned at %s\n", p.From, p.Through, p.At.Format(time.RFC3339))
+		} else {
+			fmt.Fprintf(w, "pruned: IDs up to %d%s; last pruned at %s, to keep %s\n", p.Through, madeUntil(p.Until), p.At.Format(time.RFC3339), safetext.Line(p.Keep))
+		}
 	}
 	for _, p := range v.Problems {
-		if p.Line > 0 {
-			fmt.Fprintf(w, "tampered: line %d: %s\n", p.Line, p.What)
-		} else {
-			fmt.Fprintf(w, "tampered: %s\n", p.What)
-		}
+		fmt.Fprintf(w, "tampered: %s\n", p)
 	}
 	if len(v.Problems) > 0 {
 		return errFound
@@ -98,16 +105,25 @@ func withAuditLog[T any](args []string, read func(path string) (*T, error)) (*T,
 	if len(args) > 0 {
 		return read(args[0])
 	}
-	dir, err := home.Dir()
+	dir, err := auditDir()
 	if err != nil {
 		return nil, err
 	}
-	path := filepath.Join(dir, "audit", audit.LogName)
-	result, err := read(path)
-	if err != nil {
-		if _, statErr := os.Stat(path); errors.Is(statErr, fs.ErrNotExist) {
-			err = fmt.Errorf("there is no audit log at %s\n'stockade mcp' starts one; to read another, give its path", path)
-		}
+	result, err := read(auditLog(dir))
+	return result, explainNoLog(dir, err)
+}
+
+func auditDir() (string, error) {
+	state, err := home.Dir()
+	return filepath.Join(state, home.Audit), err
+}
+
+func auditLog(dir string) string { return filepath.Join(dir, audit.LogName) }
+
+// explainNoLog rewords the error of a command that found no log in dir.
+func explainNoLog(dir string, err error) error {
+	if _, statErr := os.Stat(auditLog(dir)); errors.Is(err, fs.ErrNotExist) && statErr != nil {
+		return fmt.Errorf("there is no audit log at %s\n'stockade mcp' starts one; if yours is elsewhere, set %s", auditLog(dir), home.Variable)
 	}
-	return result, err
+	return err
 }

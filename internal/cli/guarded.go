@@ -77,6 +77,9 @@ func (o guardOptions) open(cmd *cobra.Command, own ...string) (*guarded, error) 
 		_ = g.store.Close() // nothing was written
 		return nil, fmt.Errorf("calls are refused without an audit log: %w", err)
 	}
+	g.log.Warn = func(err error) {
+		fmt.Fprintf(cmd.ErrOrStderr(), "stockade: warning: %s\n", safetext.Lines(err.Error()))
+	}
 	if g.store.SpansMachines() {
 		host, _ := os.Hostname() // the log's name is enough to tell replicas apart
 		g.feed = feed.Start(g.store, feed.Replica{Host: host, Log: audit.Name(filepath.Join(state, home.Audit))})

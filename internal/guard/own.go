@@ -27,7 +27,7 @@ var (
 	// ownVariable matches a use of the variables that say where Stockade's state is.
 	ownVariable = lazyPattern(`(?i)(\$\{?|%|\$env:|environ\W{1,8}(get\W{1,4})?|getenv\W{1,4}|env\W{1,3})STOCKADE_(HOME|STORE)`)
 	// ownOrder matches its commands and tables inside a text that some other program will run.
-	ownOrder = lazyPattern(`\bstockade(\.exe)?[\\"', ]+(review|pins|console|install|uninstall|audit[\\"', ]+prune)\b|\bstockade_(approvals|grants|pins)\b`)
+	ownOrder = lazyPattern(`\bstockade(\.exe)?[\\"', ]+(review|pins|console|install|uninstall|audit[\\"', ]+(prune|rotate))\b|\bstockade_(approvals|grants|pins)\b`)
 )
 
 // quotingPrograms run nothing that their arguments say.
@@ -35,6 +35,9 @@ var quotingPrograms = words.NewSet(`git gh grep rg echo cat cd ls pwd timeout`)
 
 // runningVerbs are the exceptions: git and gh hand these a command.
 var runningVerbs = words.NewSet(`rebase bisect foreach filter-branch difftool alias config`)
+
+// packageManagers have an audit command of their own.
+var packageManagers = words.NewSet(`npm pnpm yarn bun cargo`)
 
 // typingWords name a tool or an argument that feeds a terminal.
 var typingWords = words.NewSet(`input stdin keys keystrokes type terminal process`)
@@ -108,7 +111,7 @@ func (in *inspection) reachesOwn(r shell.Report, source string) string {
 	case slices.Contains(r.Programs, "stockade"):
 		return ruleOwnCommand
 	// Only Stockade takes these words, whatever a copy of it is called.
-	case !onlyQuotes && (hasOrder(r, "review", "approve", "deny") || hasOrder(r, "pins", "accept", "forget") || named && ownOrder().MatchString(source)):
+	case !onlyQuotes && (hasOrder(r, "review", "approve", "deny") || hasOrder(r, "pins", "accept", "forget") || ordersUpkeep(r) || named && ownOrder().MatchString(source)):
 		return ruleOwnCommand
 	case named && ownVariable().MatchString(source), slices.ContainsFunc(r.Words, in.spellsOwn):
 		return ruleOwnFiles
@@ -130,6 +133,11 @@ func hasOrder(r shell.Report, subcommand string, verbs ...string) bool {
 		}
 	}
 	return false
+}
+
+// ordersUpkeep is hasOrder for the audit log. Package managers have both words, as in "npm audit && npm prune".
+func ordersUpkeep(r shell.Report) bool {
+	return hasOrder(r, "audit", "prune", "rotate") && !packageManagers.Any(r.Programs)
 }
 
 // readsPublic reports whether a path is a public file's, in a call that is not seen to write to Stockade's own.

@@ -43,10 +43,10 @@ func (c *chain) turn(do func() error) error {
 	return errors.Join(err, filelock.Unlock(c.file))
 }
 
-// lock locks the file that is at c.path now, reopening it if ours was deleted
-// or replaced, and returns its size.
+// lock locks the file that is at c.path now, reopening it if ours was rotated,
+// deleted or replaced, and returns its size.
 func (c *chain) lock() (int64, error) {
-	for range 3 {
+	for range maxTries {
 		fresh := c.file == nil
 		if fresh {
 			if err := c.open(); err != nil {
@@ -127,6 +127,9 @@ func (c *chain) advance(to link) {
 // last line if it is torn.
 func (c *chain) catchUp(size int64) error {
 	last, fragment, err := readTail(c.file, size)
+	if err == nil && last.Seq == 0 {
+		last, err = rotatedEnd(c.dir)
+	}
 	if err != nil {
 		return err
 	}

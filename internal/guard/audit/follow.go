@@ -101,7 +101,7 @@ func (r *tailer) readView(ctx context.Context, v *view, path string) error {
 			if fault != nil || e.Seq <= r.after {
 				return ctx.Err()
 			}
-			return errors.Join(r.visit(v.dir, line, e), ctx.Err())
+			return errors.Join(r.visit(v, line, e), ctx.Err())
 		})
 		r.offset = size - int64(len(rest))
 		return err
@@ -152,18 +152,28 @@ func (r *tailer) place(v *view) error {
 	return err
 }
 
-func (r *tailer) visit(dir string, line []byte, e *entry) error {
+func (r *tailer) visit(v *view, line []byte, e *entry) error {
 	if e.Version > version {
-		return versionError(dir, e.Version)
+		return versionError(v.dir, e.Version)
 	}
 	if r.after > 0 && e.Seq > r.after+1 {
-		r.Lost(fmt.Sprintf("IDs %d to %d are missing or damaged", r.after+1, e.Seq-1))
+		r.explainGap(v, e.Seq-1)
 	}
 	r.after = e.Seq
 	if e.Type != typeDecision {
 		return nil
 	}
 	return r.Visit(e.logged(), line)
+}
+
+// explainGap tells of the IDs up to through, unless only checkpoints were pruned.
+func (r *tailer) explainGap(v *view, through uint64) {
+	switch p, _ := v.lastPruning(nil); { // with no statement, they are missing
+	case p.Through < through || p.Damaged:
+		r.Lost(fmt.Sprintf("IDs %d to %d are missing or damaged", r.after+1, through))
+	case p.Newest > r.after:
+		r.Lost(fmt.Sprintf("IDs %d to %d were pruned before they were read", r.after+1, through))
+	}
 }
 
 // seek returns the start of a line shortly before the first ID above after.

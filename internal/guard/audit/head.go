@@ -36,7 +36,11 @@ func readHead(dir string, key ed25519.PublicKey) (*link, error) {
 	}
 	line = bytes.TrimRight(line, "\r\n")
 	e, err := parseLine(line)
-	if err != nil || e.Type != typeHead || !e.signedBy(key, line) {
+	signed := err == nil && e.signedBy(key, line)
+	if signed && e.Version > version {
+		return nil, versionError(dir, e.Version)
+	}
+	if !signed || e.Type != typeHead {
 		return nil, headError("is not signed by this key: it was edited, or the key is another log's")
 	}
 	at := e.follows()

@@ -94,7 +94,8 @@ func (f folder) verify(t failer) *Verification {
 func (f folder) wantIntact(t failer, records, unsigned int, torn ...int) {
 	t.Helper()
 	v := f.verify(t)
-	if len(v.Problems) > 0 || v.Records != records || v.Unsigned != unsigned || !slices.Equal(v.Torn, torn) {
+	sameTorn := slices.EqualFunc(v.Torn, torn, func(p Place, line int) bool { return p.Line == line })
+	if len(v.Problems) > 0 || v.Records != records || v.Unsigned != unsigned || !sameTorn {
 		t.Fatalf("got %+v, want intact with %d records, %d unsigned, torn %v", v, records, unsigned, torn)
 	}
 }

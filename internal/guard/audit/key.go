@@ -15,12 +15,14 @@ import (
 	"stockade.example/stockade/internal/textfile"
 )
 
-// loadKey returns dir's signing key, making one if the log is empty. The
+// loadKey returns dir's signing key, making one if nothing was ever logged. The
 // caller holds the log's lock, so only one process makes it.
-func loadKey(dir string, logIsEmpty bool) (ed25519.PrivateKey, error) {
+func loadKey(dir string, newestIsEmpty bool) (ed25519.PrivateKey, error) {
 	key, err := readKey[ed25519.PrivateKey](filepath.Join(dir, keyName), "private", x509.ParsePKCS8PrivateKey)
-	if errors.Is(err, fs.ErrNotExist) && logIsEmpty {
-		return createKey(dir)
+	if errors.Is(err, fs.ErrNotExist) && newestIsEmpty {
+		if rotated, err := listRotated(dir); err == nil && len(rotated) == 0 {
+			return createKey(dir)
+		}
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w; restore the key, or move %s aside to start a new log", err, dir)

@@ -37,6 +37,10 @@ const (
 	// typeHead is the one line of the head file. The type is signed, so a
 	// checkpoint copied from the log cannot pass for a head.
 	typeHead lineType = "head"
+	// typePrune accounts for the files that a prune deletes.
+	typePrune lineType = "prune"
+	// typeKeep is the one line of the file that turns pruning on.
+	typeKeep lineType = "keep"
 )
 
 // A digest is a SHA-256 hash, in JSON as hex.
@@ -58,19 +62,26 @@ type link struct {
 	Hash digest `json:"hash"`
 }
 
-// An entry is a parsed line.
+// An envelope is what a line has in every version of the format.
+type envelope struct {
+	Version int    `json:"v"`
+	Seq     uint64 `json:"seq"`
+	Prev    digest `json:"prev"`
+	Sig     string `json:"sig"`
+	Hash    digest `json:"hash"`
+}
+
+// An entry is a parsed line. That of a later version may have only its envelope.
 type entry struct {
-	Version int       `json:"v"`
-	Seq     uint64    `json:"seq"`
-	Time    time.Time `json:"time"`
-	Prev    digest    `json:"prev"`
-	Type    lineType  `json:"type"`
+	envelope
+	Time time.Time `json:"time"`
+	Type lineType  `json:"type"`
 	// Head is the head that a checkpoint's writer found, or nil if it found no
 	// valid one. Without it, the next honest writer would sign a forged chain
 	// and overwrite the only proof.
-	Head *link  `json:"head"`
-	Sig  string `json:"sig"`
-	Hash digest `json:"hash"`
+	Head   *link    `json:"head"`
+	Pruned *Pruning `json:"pruned"`
+	Keep   string   `json:"keep"`
 	Record
 
 	fragment []byte // what a crash left at the start of the line
@@ -137,7 +148,12 @@ func parseLine(line []byte) (*entry, error) {
 		return nil, err
 	}
 	e := &entry{fragment: fragment}
-	if json.Unmarshal(object, e, lenient) != nil || e.Seq == 0 || e.Hash != hash {
+	if json.Unmarshal(object, e, lenient) != nil {
+		if *e = (entry{}); json.Unmarshal(object, &e.envelope, lenient) != nil || e.Version <= version {
+			return nil, errNotALine
+		}
+	}
+	if e.Seq == 0 || e.Hash != hash {
 		return nil, errNotALine
 	}
 	return e, nil

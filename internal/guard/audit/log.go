@@ -17,11 +17,16 @@ const (
 	batchSize = 1000
 )
 
+// signerPatience is how long work in the background waits for its turn to sign.
+const signerPatience = batchAge / 10
+
 // A Log appends to the audit log, which other processes may share. Its methods
 // are safe for concurrent use.
 type Log struct {
 	// Written, if it is set before the first Append, is told of each record. It must not block.
 	Written func(Logged)
+	// Warn, if it is set before the first Append, is told why rotating or pruning fails.
+	Warn func(error)
 
 	dir      string
 	syncFile func(*os.File) error
@@ -29,6 +34,10 @@ type Log struct {
 	full     chan struct{} // a batch has reached batchSize
 	stop     chan struct{}
 	flusher  sync.WaitGroup
+
+	// Only tidy uses these.
+	patrolled time.Time
+	warned    string
 
 	mu         sync.Mutex
 	chain      *chain
@@ -105,7 +114,12 @@ func (l *Log) Close() error {
 	}
 	close(l.stop)
 	l.flusher.Wait()
-	if err := errors.Join(l.flush(lockPatience), l.chain.close()); err != nil {
+	wrote := l.pending > 0
+	err := l.flush(lockPatience)
+	if err == nil && wrote {
+		l.tidy()
+	}
+	if err := errors.Join(err, l.chain.close()); err != nil {
 		return fmt.Errorf("cannot close the audit log: %w", err)
 	}
 	return nil
@@ -141,7 +155,8 @@ func (l *Log) flushBatches() {
 		case <-l.stop:
 			return
 		}
-		err := l.flush(batchAge / 10)
+		err := l.flush(signerPatience)
+		flushed := err == nil
 		if errors.Is(err, errSignerBusy) || errors.Is(err, os.ErrClosed) {
 			err = nil // the batch is still pending, and the next flush takes it
 		}
@@ -153,12 +168,13 @@ func (l *Log) flushBatches() {
 		}
 		l.schedule()
 		l.mu.Unlock()
+		if flushed {
+			l.tidy()
+		}
 	}
 }
 
-// flush writes a checkpoint, syncs the log and moves the head, in that order,
-// so that after a power cut the head is never ahead of the log. It waits for
-// the disk without holding the log's lock.
+// flush signs and syncs what is pending.
 func (l *Log) flush(patience time.Duration) error {
 	l.mu.Lock()
 	batch, file := l.pending, l.chain.file
@@ -175,10 +191,16 @@ func (l *Log) flush(patience time.Duration) error {
 		return err
 	}
 	defer release()
+	return l.commit(l.addCheckpoint)
+}
 
+// commit has write add a checkpoint, syncs the log and moves the head, in that
+// order, so that after a power cut the head is never ahead of the log. It waits
+// for the disk without holding the log's lock. The caller holds the signer's.
+func (l *Log) commit(write func() error) error {
 	l.mu.Lock()
-	err = l.chain.turn(l.addCheckpoint)
-	batch, file = l.pending, l.chain.file
+	err := l.chain.turn(write)
+	batch, file := l.pending, l.chain.file
 	checkpoint, key := l.checkpoint, l.chain.key
 	l.mu.Unlock()
 	if err != nil {
@@ -199,7 +221,7 @@ func (l *Log) flush(patience time.Duration) error {
 // addCheckpoint is called during a turn, with l.mu held.
 func (l *Log) addCheckpoint() error {
 	if l.checkpoint == l.chain.last {
-		return nil // a failed flush is being tried again
+		return nil // nothing was written since
 	}
 	head, err := headIfValid(l.dir, l.chain.key)
 	if err != nil {

@@ -142,6 +142,14 @@ func BenchmarkAppend(b *testing.B) {
 			}
 		})
 	}
+	b.Run("pruning to 64MB", func(b *testing.B) {
+		f := folder(b.TempDir())
+		check(b, SetKeep(string(f), keep(b, "64MB")))
+		l := f.open(b)
+		for b.Loop() {
+			check(b, l.Append(r))
+		}
+	})
 	b.Run("bare write", func(b *testing.B) {
 		f := folder(b.TempDir())
 		f.session(b, 1)

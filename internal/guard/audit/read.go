@@ -2,6 +2,7 @@ package audit
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -10,20 +11,18 @@ import (
 	"stockade.example/stockade/internal/filelock"
 )
 
-// snapshot returns the lines that the log f holds now, whatever writers add
-// later. It calls during while they are held off.
-func snapshot(f *os.File, during func()) (*io.SectionReader, error) {
+// settle fixes the size of v's newest file at the end of a write, and calls
+// during while writers are held off.
+func (v *view) settle(during func()) (err error) {
 	// The lock only keeps half a write from looking torn, so a copy on a file
 	// system with no locks can do without.
-	if filelock.Lock(f, lockPatience) == nil {
-		defer filelock.Unlock(f) //nolint:errcheck // closing f unlocks it too
+	if v.newest != nil && filelock.Lock(v.newest, lockPatience) == nil {
+		defer filelock.Unlock(v.newest) //nolint:errcheck // closing it unlocks it too
 	}
-	during()
-	info, err := f.Stat()
-	if err != nil {
-		return nil, err
+	if during(); v.newest != nil {
+		v.info, err = v.newest.Stat()
 	}
-	return io.NewSectionReader(f, 0, info.Size()), nil
+	return err
 }
 
 var errTooLong = fmt.Errorf("it is longer than any record (%d bytes)", maxLine)
@@ -54,6 +53,52 @@ func eachLine(r *io.SectionReader, visit func(line []byte, e *entry, fault error
 			return nil, err
 		}
 	}
+}
+
+// firstEntry returns the first sound line of f, or nil.
+func firstEntry(f *os.File, size int64) (first *entry, err error) {
+	_, err = eachLine(io.NewSectionReader(f, 0, size), func(_ []byte, e *entry, _ error) error {
+		if first = e; e != nil {
+			return io.EOF
+		}
+		return nil
+	})
+	if first != nil {
+		return first, nil
+	}
+	return nil, err
+}
+
+// lastEntry returns the last sound line of a kind in f that accept, if it is
+// given, accepts, or nil. It parses no line of another kind.
+func lastEntry(f *os.File, size int64, kind lineType, accept func(e *entry, line []byte) bool) (*entry, error) {
+	const envelopeBytes = 200 // the type comes within these
+	mark := []byte(`,"type":"` + kind + `"`)
+	var rest []byte // the end of a line that starts before what was read
+	for end := size; end > 0; {
+		n := min(end, 64<<10)
+		end -= n
+		block := make([]byte, n, int(n)+len(rest))
+		if _, err := f.ReadAt(block, end); err != nil {
+			return nil, fmt.Errorf("read %s: %w", f.Name(), err)
+		}
+		for rest = append(block, rest...); len(rest) > 0; {
+			i := bytes.LastIndexByte(rest, '\n')
+			if i < 0 && end > 0 {
+				break
+			}
+			line := rest[i+1:]
+			rest = rest[:max(i, 0)]
+			if !bytes.Contains(line[:min(len(line), envelopeBytes)], mark) {
+				continue
+			}
+			if e, err := parseLine(line); err == nil && e.Type == kind && (accept == nil || accept(e, line)) {
+				return e, nil
+			}
+		}
+		rest = rest[:min(len(rest), maxLine)]
+	}
+	return nil, nil
 }
 
 func notALogError(path string) error {

@@ -3,7 +3,8 @@
 // Each line holds the hash of the line before. Checkpoint lines sign the chain
 // so far, and a signed head beside the log names the newest checkpoint, so
 // that a log which has lost its end can be told from one that ends there.
-// docs/audit.md gives the format.
+// The chain runs on through rotated files, and a signed statement in it
+// accounts for those that were pruned. docs/audit.md gives the format.
 package audit
 
 import (
@@ -17,6 +18,7 @@ import (
 const (
 	LogName       = "audit.jsonl"
 	headName      = "audit.head"
+	keepName      = "audit.keep"
 	keyName       = "audit.key"
 	publicKeyName = "audit.pub"
 )
