@@ -37,7 +37,7 @@ func warn(cmd *cobra.Command, text string) {
 }
 
 func policyCommand() *cobra.Command {
-	return group("policy", "Write, validate and test policies", policyInitCommand(), policyValidateCommand(), policyTestCommand())
+	return group("policy", "Write, learn, validate and test policies", policyInitCommand(), policyLearnCommand(), policyValidateCommand(), policyTestCommand())
 }
 
 func policyInitCommand() *cobra.Command {

@@ -97,6 +97,6 @@ func (in *inspection) addRemoteDestination(uri strictjson.Value, path string) {
 	} else if u, ok := in.readDestination("url", []byte(text)); ok && len(u.Hosts) > 0 && len(in.destinations) <= maxDestinations {
 		in.destinations = append(in.destinations, destination{u, path, uri})
 	} else if ok && len(u.Hosts) == 0 {
-		in.soundRuling(path, in.policy.UnreadableHost())
+		in.soundHost(path, unknownHost, in.policy.UnreadableHost())
 	}
 }

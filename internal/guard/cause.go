@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"stockade.example/stockade/internal/guard/policy"
 	"stockade.example/stockade/internal/guard/session"
@@ -26,6 +27,8 @@ type Cause struct {
 	call        uint64
 	// card means that the call asks for an agent card.
 	card bool
+	// logged is the call's ID in the audit log, once it has one.
+	logged *atomic.Uint64
 }
 
 // WantsWhole reports whether the result can be judged only in one piece, however slowly it comes.
@@ -37,7 +40,7 @@ var plainVariables = words.NewSet(`path home user username logname shell pwd lan
 
 func (in *inspection) causeOf() *Cause {
 	e, flows := in.event, in.policy.Flows
-	c := &Cause{card: in.asksCard}
+	c := &Cause{card: in.asksCard, logged: new(atomic.Uint64)}
 	var read []string
 	for _, f := range in.files {
 		c.taint |= in.shownOf(f)

@@ -7,6 +7,7 @@ import (
 	"stockade.example/stockade/internal/guard/policy"
 	"stockade.example/stockade/internal/guard/session"
 	"stockade.example/stockade/internal/inspect"
+	"stockade.example/stockade/internal/inspect/address"
 	"stockade.example/stockade/internal/strictjson"
 )
 
@@ -47,10 +48,16 @@ type Finding struct {
 	Rule  string        `json:"rule"`
 	Path  string        `json:"path"`
 	Score float64       `json:"score"`
+
+	// verdict is what the finding calls for, unless it is exempt.
+	verdict Verdict
+	exempt  bool
 }
 
 // A Decision is the guard's answer to an Event. None of its text holds a secret.
 type Decision struct {
+	// ID is the decision's in the audit log, or 0 if it is not there.
+	ID      uint64  `json:"-"`
 	Verdict Verdict `json:"verdict"`
 	Rule    string  `json:"rule"`
 	Reason  string  `json:"reason"`
@@ -79,6 +86,13 @@ type Decision struct {
 	grounds []session.Ground
 	// places are where an outward call goes.
 	places []place
+
+	// The rest is for the record alone.
+	observed Verdict // before it was waived
+	claims   policy.Claims
+	hosts    []address.Host
+	files    []namedFile
+	reached  []reach
 }
 
 // secrecy is what inspection learned about secrets in an event, whatever the verdict.
@@ -102,6 +116,9 @@ func (d Decision) Explain() string {
 	}
 	if d.Fix != "" {
 		text += "\nFix: " + d.Fix
+	}
+	if d.ID != 0 {
+		text += fmt.Sprintf("\nThe user can look into it with: stockade audit explain %d", d.ID)
 	}
 	return text
 }
@@ -137,6 +154,19 @@ func verdictOf(a policy.Action) Verdict {
 		return Review
 	}
 	return Deny
+}
+
+// list adds a finding, or makes the same one stricter. The last place goes to the newest.
+func (d *Decision) list(f Finding) {
+	i := slices.IndexFunc(d.Findings, func(old Finding) bool {
+		old.verdict = f.verdict
+		return old == f
+	})
+	if i >= 0 {
+		d.Findings[i].verdict = max(d.Findings[i].verdict, f.verdict)
+	} else {
+		d.Findings = append(d.Findings[:min(len(d.Findings), maxFindings-1)], f)
+	}
 }
 
 func (d *Decision) found(class inspect.Class) bool {

@@ -203,12 +203,12 @@ func (in *inspection) judgeDestinations() {
 			if in.event.Kind == HTTPRequest {
 				ruling = policy.Ruling{Action: policy.Deny, Rule: policy.RuleHostUnreadable, Reason: "it has no valid host", Fix: "give a full URL"}
 			}
-			in.soundRuling(d.path, ruling)
+			in.soundHost(d.path, unknownHost, ruling)
 		}
 		for _, h := range d.Hosts {
 			// A person who approved a connection is not asked again for each message on it.
 			if ruling := in.policy.Host(h); ruling.Action != policy.Review || !in.event.Part || d.source != nil {
-				in.soundRuling(d.path, ruling)
+				in.soundHost(d.path, h, ruling)
 			}
 		}
 		in.judgeNested(d)
@@ -219,6 +219,24 @@ func (in *inspection) judgeDestinations() {
 			}
 		}
 	}
+}
+
+// A reach is a host on which the policy has ruled.
+type reach struct {
+	path string
+	host address.Host
+	rule policy.RuleID // empty if the host is allowed
+}
+
+func (in *inspection) soundHost(path string, h address.Host, r policy.Ruling) {
+	to := reach{path: path, host: h}
+	if r.Action != policy.Allow {
+		to.rule = r.Rule
+	}
+	if d := in.decision; len(d.reached) <= recordedHosts && !slices.Contains(d.reached, to) {
+		d.reached = append(d.reached, to)
+	}
+	in.soundRuling(path, r)
 }
 
 func (in *inspection) soundRuling(path string, r policy.Ruling) {

@@ -24,9 +24,9 @@ const (
 	ruleAudit     = "audit.unavailable"
 )
 
-// A Recorder keeps decisions. Append returns only once the record is written.
+// A Recorder keeps decisions. Add returns only once the record is written.
 type Recorder interface {
-	Append(audit.Record) error
+	Add(audit.Record) (id uint64, err error)
 }
 
 // A Guard is safe for concurrent use.
@@ -96,13 +96,18 @@ func (g *Guard) Decide(e Event) Decision {
 // settle waives a decision if the policy only observes, and records it.
 func (g *Guard) settle(p *policy.Policy, e Event, d Decision) Decision {
 	if p.Observe && e.Kind != Malformed {
+		d.observed = d.Verdict
 		d.waive("observed, not enforced")
 	}
 	if g.log == nil || !worthRecording(e, d) {
 		return d
 	}
+	var err error
+	if d.ID, err = g.log.Add(g.record(p, e, d)); d.Cause != nil {
+		d.Cause.logged.Store(d.ID)
+	}
 	// What is coming in has already happened, so holding it back would only lose it.
-	if err := g.log.Append(g.record(e, d)); err != nil && e.Kind.outbound() && !d.Verdict.Refuses() {
+	if err != nil && e.Kind.outbound() && !d.Verdict.Refuses() {
 		d.raise(Deny, ruleAudit, "the audit log cannot be written: "+err.Error(), "free some space or mend the log's permissions, then retry")
 	}
 	return d
@@ -138,7 +143,7 @@ func (g *Guard) hear(p *policy.Policy, e Event) hearing {
 	case ToolCall:
 		known = g.tools.recall(e)
 		m = p.Manifest(call, known.claims)
-		d.Manifest = &m
+		d.Manifest, d.claims = &m, known.claims
 		d.follow(p.Tool(call))
 	case ToolDefinition:
 		claims = policy.ReadClaims(e.Schema, e.Annotations)
@@ -177,6 +182,7 @@ func (h hearing) conclude() Decision {
 	if e.Kind.outbound() {
 		h.admit()
 	}
+	d.hosts, d.files = h.hosts, h.files
 	h.scrubDecision(d)
 	d.assess(h.manifest)
 	return *d

@@ -35,9 +35,9 @@ type decision struct {
 
 type memoryLog []audit.Record
 
-func (l *memoryLog) Append(r audit.Record) error {
+func (l *memoryLog) Add(r audit.Record) (uint64, error) {
 	*l = append(*l, r)
-	return nil
+	return uint64(len(*l)), nil
 }
 
 func newGuard(t testing.TB, rules string, log guard.Recorder) *guard.Guard {

@@ -3,6 +3,7 @@ package guard
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"stockade.example/stockade/internal/dataset"
 	"stockade.example/stockade/internal/guard/policy"
@@ -99,7 +100,8 @@ func (in *inspection) shareWithheld() {
 // refuseWithheld denies a call, if a rule found its tool to be poisoned.
 func (in *inspection) refuseWithheld(rule string) {
 	if rule != "" {
+		in.decision.list(Finding{Class: inspect.Injection, Rule: rule, Path: wholeTool, Score: 1, verdict: Deny})
 		in.decision.raise(Deny, rule, "the tool is withheld, because its definition tries to give orders to the agent",
-			fmt.Sprintf("if you trust it, add to the policy: exemptions: [{rule: %s, tool: %q, reason: WHY}]", rule, in.event.Tool))
+			fmt.Sprintf("if you trust it, add to the policy: exemptions: [{%s}]", strings.Join(narrowest(in.event, rule, wholeTool, nil), ", ")))
 	}
 }

@@ -116,9 +116,7 @@ func (in *inspection) sound(a alarm) bool {
 	}
 	decisive := exemption == "" && (a.verdict > d.Verdict || a.verdict == Review && !d.needsReviewFor(a.Rule))
 	if decisive || len(d.Findings) < maxFindings {
-		if f := (Finding{a.Class, a.Rule, a.path(), a.Score}); !slices.Contains(d.Findings, f) {
-			d.Findings = append(d.Findings[:min(len(d.Findings), maxFindings-1)], f)
-		}
+		d.list(Finding{a.Class, a.Rule, a.path(), a.Score, a.verdict, exemption != ""})
 	}
 	switch {
 	case decisive:
@@ -134,21 +132,12 @@ func (in *inspection) sound(a alarm) bool {
 
 // exemptionFor writes the narrowest line of policy that would let an alarm pass.
 func (in *inspection) exemptionFor(a alarm) string {
-	fields := []string{"rule: " + a.Rule}
-	if e := in.event; e.Tool != "" && e.Kind != ClientMessage && e.Kind != ServerMessage && e.Kind != Instructions {
-		tool := e.Tool
-		if strings.Contains(tool, "/") && e.Kind != ResourceRead && tool != "resources/read" {
-			tool = "*/" + tool
-		}
-		fields = append(fields, fmt.Sprintf("tool: %q", tool))
+	hosts := in.hosts
+	if in.secretInHost() {
+		hosts = nil
 	}
-	if in.event.Kind.outbound() {
-		fields = append(fields, fmt.Sprintf("argument: %q", policy.ArgumentName(a.path())))
-	}
-	if len(in.hosts) == 1 && in.hosts[0] != unknownHost && !in.secretInHost() {
-		fields = append(fields, fmt.Sprintf("host: %q", in.hosts[0].Name))
-	}
-	return fmt.Sprintf("if this is intended, add to the policy: exemptions: [{%s, reason: WHY}]", strings.Join(fields, ", "))
+	x := narrowest(in.event, a.Rule, in.scrub(a.path()), hosts)
+	return fmt.Sprintf("if this is intended, add to the policy: exemptions: [{%s}]", strings.Join(x, ", "))
 }
 
 // secretInHost reports whether naming a host might print a secret, in a case

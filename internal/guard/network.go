@@ -16,6 +16,7 @@ func (g *Guard) judgeConnection(p *policy.Policy, e Event) Decision {
 		in.soundRuling("url", p.Resolved(h, e.Address))
 	}
 	d.raise(Allow, ruleClean, "nothing was found", "")
+	d.hosts = in.hosts
 	g.scrubDecision(&d)
 	d.assess(policy.Manifest{Known: true, Impact: policy.ImpactNetwork, DataClasses: []policy.DataClass{policy.Network}})
 	return d

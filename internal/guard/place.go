@@ -84,6 +84,9 @@ func (in *inspection) judgePlaces(trusted bool) {
 	}
 }
 
+// AsksOnce reports whether a rule holds only the first call of a session that reaches a place.
+func AsksOnce(rule string) bool { return rule == ruleSuspect || rule == ruleNewPlace }
+
 // suspect returns the call whose flagged text first named a place, or a domain above it.
 func (in *inspection) suspect(p place) *session.Origin {
 	from := in.marked(session.Suspect, p.subject)

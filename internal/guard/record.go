@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -10,7 +9,6 @@ import (
 	"stockade.example/stockade/internal/guard/policy"
 	"stockade.example/stockade/internal/safetext"
 	"stockade.example/stockade/internal/strictjson"
-	"stockade.example/stockade/internal/words"
 )
 
 // Limits on what a record keeps of a call.
@@ -29,14 +27,14 @@ func worthRecording(e Event, d Decision) bool {
 	return d.Verdict != Allow || !e.Part && e.Kind != Connection && e.Kind != ClientMessage && e.Kind != ServerMessage && e.Kind != Instructions
 }
 
-func (g *Guard) record(e Event, d Decision) audit.Record {
+func (g *Guard) record(p *policy.Policy, e Event, d Decision) audit.Record {
 	r := audit.Record{
 		Session: e.Session, Server: e.Server, Kind: string(e.Kind), Tool: g.scrub(e.Tool),
 		Verdict: d.Verdict.String(), Rule: d.Rule, Reason: d.Reason, Fix: d.Fix, ReviewID: d.ReviewID,
 		Threat: string(d.Threat), Risk: int(d.Risk),
 	}
 	for _, f := range d.Findings {
-		r.Findings = append(r.Findings, audit.Finding{Class: string(f.Class), Rule: f.Rule, Path: f.Path, Score: f.Score})
+		r.Findings = append(r.Findings, audit.Finding{Class: string(f.Class), Rule: f.Rule, Path: f.Path, Score: f.Score, Verdict: f.verdict.String(), Exempt: f.exempt})
 	}
 	a := abridger{budget: recordedBytes, longest: recordedText, clean: g.scrub}
 	switch {
@@ -60,6 +58,7 @@ func (g *Guard) record(e Event, d Decision) audit.Record {
 	}
 	r.Arguments = jsontext.Value(a.value(e.shownArguments()))
 	d.recordRoute(&r)
+	g.recordContext(&r, p, e, d, &a)
 	return r
 }
 
@@ -68,90 +67,6 @@ func (e Event) shownArguments() strictjson.Value {
 		return strictjson.NewObject(strictjson.Member{Name: "uri", Value: strictjson.Quote(e.URL)})
 	}
 	return e.Arguments
-}
-
-// An abridger copies values without their secrets, until its budget of bytes is spent.
-type abridger struct {
-	budget  int
-	longest int // of one string
-	clean   func(string) string
-}
-
-func (a *abridger) value(v strictjson.Value) strictjson.Value {
-	if kind := v.Kind(); kind == strictjson.Array || kind == strictjson.Object {
-		a.budget -= len("[],")
-	} else {
-		a.budget -= min(len(v), a.longest) + len(",")
-	}
-	switch v.Kind() {
-	case strictjson.String:
-		return strictjson.Quote(a.clean(v.Head(a.longest + secretOverhang)))
-	case strictjson.Number:
-		if text := a.clean(string(v)); text != string(v) {
-			return strictjson.Quote(text)
-		}
-	case strictjson.Array:
-		var kept []strictjson.Value
-		for element := range v.Elements() {
-			if a.budget <= 0 {
-				kept = append(kept, strictjson.Quote("…"))
-				break
-			}
-			// Headers and command lines come as a name and then its value.
-			if n := len(kept); n > 0 && len(kept[n-1]) < 64 && !strings.Contains(kept[n-1].Text(), " ") && sensitiveKey(kept[n-1].Text()) {
-				element = strictjson.Quote("[redacted]")
-			}
-			kept = append(kept, a.value(element))
-		}
-		return strictjson.NewArray(kept...)
-	case strictjson.Object:
-		return a.object(v)
-	}
-	return v
-}
-
-func (a *abridger) object(v strictjson.Value) strictjson.Value {
-	var kept []strictjson.Member
-	// Headers and variables often come as {"name": "Authorization", "value": …}.
-	pairIsSensitive := false
-	for name, value := range v.Members() {
-		if strings.EqualFold(name, "name") || strings.EqualFold(name, "key") {
-			pairIsSensitive = pairIsSensitive || sensitiveKey(value.Head(64))
-		}
-	}
-	for name, value := range v.Members() {
-		if a.budget <= 0 {
-			kept = append(kept, strictjson.Member{Name: fmt.Sprintf("… #%d", len(kept)), Value: strictjson.Quote("…")})
-			break
-		}
-		if sensitiveKey(name) || pairIsSensitive && strings.EqualFold(name, "value") {
-			value = strictjson.Quote("[redacted]")
-		}
-		if clean := a.clean(name); clean != name {
-			name = fmt.Sprintf("%s #%d", clean, len(kept)) // keeps the names distinct
-		}
-		a.budget -= len(name)
-		kept = append(kept, strictjson.Member{Name: name, Value: a.value(value)})
-	}
-	return strictjson.NewObject(kept...)
-}
-
-var sensitiveWords = words.NewSet(`password passwords passwd pwd pass passphrase secret secrets token apikey auth authorization
-	bearer cookie cookies credential credentials jwt otp pin cvv cvc ssn mnemonic`)
-
-var keyKinds = words.NewSet(`api access private signing encryption license session client master ssh`)
-
-func sensitiveKey(name string) bool {
-	all := words.Split(safetext.Clip(name, 128))
-	if len(all) > 1 && all[0] == "x" && isAuthHeader(name) {
-		return true
-	}
-	for i, word := range all {
-		if sensitiveWords[word] || strings.HasSuffix(word, "password") || word == "key" && i > 0 && keyKinds[all[i-1]] {
-			return true
-		}
-	}
-	return false
 }
 
 // scrub shortens text from outside, and takes out any secret.

@@ -37,7 +37,7 @@ func (in *inspection) judgeRelayed(h address.Host, path string) {
 	if h.Scope() != address.Public && !h.IsLoopback() {
 		ruling := in.policy.Host(h)
 		ruling.Reason = "it asks for another address to be fetched, and " + ruling.Reason
-		in.soundRuling(path, ruling)
+		in.soundHost(path, h, ruling)
 	}
 }
 

@@ -15,8 +15,10 @@ import (
 	"stockade.example/stockade/internal/strictjson"
 )
 
+// RuleApproved is the rule of a call that a person let through.
+const RuleApproved = "review.approved"
+
 const (
-	ruleApproved = "review.approved"
 	ruleRejected = "review.denied"
 	ruleTooMany  = "review.limit"
 )
@@ -82,7 +84,7 @@ func (in *inspection) claim() error {
 	bound := digest
 	approve := func(how string) {
 		d.Verdict, d.Reason, d.Fix = Allow, fmt.Sprintf("a person approved %s (%s: %s)", how, d.Rule, d.Reason), ""
-		d.Rule, d.Cause.approved, d.Cause.approvedFor = ruleApproved, digest, d.grounds
+		d.Rule, d.Cause.approved, d.Cause.approvedFor = RuleApproved, digest, d.grounds
 	}
 	if in.answersNeedReview() {
 		call = strictjson.NewObject(strictjson.Member{Name: "arguments", Value: call},

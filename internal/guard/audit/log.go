@@ -73,13 +73,19 @@ func open(dir string, syncFile func(*os.File) error) (*Log, error) {
 // Signing and syncing follow in the background, and while they fail, so does
 // Append. After an error the caller must refuse the call, and may try again.
 func (l *Log) Append(r Record) error {
-	if err := l.append(r); err != nil {
-		return fmt.Errorf("cannot write the audit log: %w", err)
-	}
-	return nil
+	_, err := l.Add(r)
+	return err
 }
 
-func (l *Log) append(r Record) error {
+// Add is Append, and also returns the record's ID.
+func (l *Log) Add(r Record) (id uint64, err error) {
+	if err := l.append(r, &id); err != nil {
+		return 0, fmt.Errorf("cannot write the audit log: %w", err)
+	}
+	return id, nil
+}
+
+func (l *Log) append(r Record, id *uint64) error {
 	members, err := r.members()
 	if err != nil {
 		return err
@@ -95,6 +101,7 @@ func (l *Log) append(r Record) error {
 	if err := l.chain.turn(func() error { return l.chain.add(typeDecision, members, nil) }); err != nil {
 		return err
 	}
+	*id = l.chain.last.Seq
 	if l.Written != nil {
 		l.Written(Logged{ID: l.chain.last.Seq, Time: time.Now().UTC(), Record: r})
 	}

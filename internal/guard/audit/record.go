@@ -44,6 +44,7 @@ type Record struct {
 	Reads []string `json:"reads,omitempty"`
 	// To names where an outward call goes, as far as the rest of the record shows it.
 	To []string `json:"to,omitempty"`
+	Context
 	// Arguments is stored as given, so the caller redacts and clips it. It may
 	// be empty. If it is not JSON, it is stored as a string.
 	Arguments jsontext.Value `json:"arguments,omitzero"`
@@ -55,6 +56,9 @@ type Finding struct {
 	Rule  string  `json:"rule"`
 	Path  string  `json:"path,omitempty"`
 	Score float64 `json:"score"`
+	// Verdict is what the finding calls for, unless it is Exempt.
+	Verdict string `json:"verdict,omitempty"`
+	Exempt  bool   `json:"exempt,omitzero"`
 }
 
 // lenient lets hostile traffic be recorded, rather than fail to be.

@@ -109,7 +109,7 @@ func (b Budget) Counter(session string, use Use) []string {
 		case "tool":
 			value = call.Server + "/" + strings.ToLower(strings.TrimSpace(call.Tool))
 		default:
-			for _, v := range argumentValues(call.Arguments, strings.TrimPrefix(part, "args.")) {
+			for _, v := range ArgumentValues(call.Arguments, strings.TrimPrefix(part, "args.")) {
 				if v.Kind() == strictjson.String {
 					v = strictjson.Value(strings.ToLower(strings.TrimSpace(v.Text())))
 				}

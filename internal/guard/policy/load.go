@@ -79,6 +79,19 @@ func Load(name string) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
+	return load(name, doc)
+}
+
+// Parse is Load for a file that is not saved yet.
+func Parse(name string, text []byte) (*Policy, error) {
+	doc, err := textfile.ParseYAML(name, text)
+	if err != nil {
+		return nil, err
+	}
+	return load(name, doc)
+}
+
+func load(name string, doc *textfile.YAML) (*Policy, error) {
 	dir, err := filepath.Abs(filepath.Dir(name))
 	if err != nil {
 		return nil, err
@@ -175,5 +188,6 @@ func (l *loader) policy(file policyFile) *Policy {
 	}
 	p.ReviewLife = l.reviewLife(file.Review)
 	p.Warnings = p.warnings()
+	p.Settings = l.settings(p, file)
 	return p
 }

@@ -81,6 +81,30 @@ func ReadClaims(schema, annotations strictjson.Value) Claims {
 	}
 }
 
+var claimWords = [...]string{"command", "remote", "path", "writes", "destructive", "open_world"}
+
+// Words lists the claims, as the audit log holds them.
+func (c Claims) Words() (words []string) {
+	for i, made := range [...]bool{c.parameters&takesCommand != 0, c.parameters&takesRemote != 0, c.parameters&takesPath != 0, c.writes, c.destructive, c.openWorld} {
+		if made {
+			words = append(words, claimWords[i])
+		}
+	}
+	return words
+}
+
+// ClaimsOf is the reverse of Words.
+func ClaimsOf(words []string) Claims {
+	has := func(i int) bool { return slices.Contains(words, claimWords[i]) }
+	c := Claims{writes: has(3), destructive: has(4), openWorld: has(5)}
+	for i, kind := range []parameterKinds{takesCommand, takesRemote, takesPath} {
+		if has(i) {
+			c.parameters |= kind
+		}
+	}
+	return c
+}
+
 // Manifest returns what the policy declares of a call's tool, infers the rest
 // from its name and parameters, and lets claims raise the result.
 func (p *Policy) Manifest(call Call, claims Claims) Manifest {

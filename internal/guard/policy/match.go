@@ -11,7 +11,7 @@ import (
 
 // Tool rules on a tool call.
 func (p *Policy) Tool(call Call) Ruling {
-	ruling := weigh(p.rulesFor(call.Server, call.Tool), call, p.unlisted(call.Tool))
+	ruling := weigh(p.rulesFor(call.Server, call.Tool), call, p.unlisted(call.Server, call.Tool))
 	if m := p.declared(call.Server, call.Tool); ruling.Action == Allow && m.RequiresReview != nil && *m.RequiresReview {
 		return Ruling{Review, RuleManifest, fmt.Sprintf("the manifest of %q says that it needs a person's review", call.Tool),
 			"set requires_review to false in its manifest"}
@@ -30,7 +30,7 @@ func (p *Policy) Listing(server, tool string) Ruling {
 		return Ruling{Action: Allow, Rule: RuleAllow, Reason: fmt.Sprintf("%s lists %q", rules[i].label, tool)}
 	}
 	if p.fallback == Deny {
-		return p.unlisted(tool)
+		return p.unlisted(server, tool)
 	}
 	return Ruling{Action: Allow, Rule: RuleDefault, Reason: "unlisted tools are shown"}
 }
@@ -45,13 +45,13 @@ func (p *Policy) rulesFor(server, tool string) []*rule {
 	return rules
 }
 
-func (p *Policy) unlisted(tool string) Ruling {
+func (p *Policy) unlisted(server, tool string) Ruling {
 	if p.fallback == Allow {
 		return Ruling{Action: Allow, Rule: RuleDefault, Reason: "unlisted tools are allowed"}
 	}
 	return Ruling{p.fallback, RuleDefault,
 		fmt.Sprintf("no rule in %s allows %q, and the default is %s", p.Name, tool, p.fallback),
-		fmt.Sprintf("add {match: %q, action: allow} under tools in a policy file", tool)}
+		fmt.Sprintf("add {match: %s, action: allow} under tools in a policy file", Quote(ToolPattern(server, tool)))}
 }
 
 // A tally is what a call's rules came to, before precedence is applied.

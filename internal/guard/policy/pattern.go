@@ -10,8 +10,8 @@ import (
 
 // Rules name these two requests as if they were tools.
 const (
-	resourceRequest = "resources/read"
-	promptRequest   = "prompts/get"
+	ResourceRequest = "resources/read"
+	PromptRequest   = "prompts/get"
 )
 
 // A pattern is TOOL or SERVER/TOOL, each part a glob. TOOL may be a request's name.
@@ -19,8 +19,8 @@ type pattern struct{ text, server, tool string }
 
 func parsePattern(text string) (pattern, error) {
 	p := pattern{text: text, server: "*", tool: text}
-	if server, tool, ok := strings.Cut(text, "/"); ok && !p.isRequest() {
-		p.server, p.tool = server, tool
+	if i := indexUnescaped(text, "/"); i >= 0 && !p.isRequest() {
+		p.server, p.tool = text[:i], text[i+1:]
 	}
 	switch _, err := path.Match(text, ""); {
 	case text == "":
@@ -30,11 +30,23 @@ func parsePattern(text string) (pattern, error) {
 	case p.server == "" || p.tool == "" || strings.TrimSpace(text) != text:
 		return p, fmt.Errorf("%q matches nothing: write TOOL or SERVER/TOOL", text)
 	case slices.Contains([]string{"resources/*", "resources/subscribe", "resources/list", "prompts/*", "prompts/list"}, text):
-		return p, fmt.Errorf("%q matches no request: write %s, which covers subscriptions too, or %s", text, resourceRequest, promptRequest)
-	case strings.ContainsAny(text, "{},|"):
+		return p, fmt.Errorf("%q matches no request: write %s, which covers subscriptions too, or %s", text, ResourceRequest, PromptRequest)
+	case indexUnescaped(text, "{},|") >= 0:
 		return p, fmt.Errorf("%q matches nothing: for several names write a list, as in [a, b]", text)
 	}
 	return p, nil
+}
+
+// indexUnescaped is strings.IndexAny, passing over what follows a backslash.
+func indexUnescaped(text, chars string) int {
+	for i := 0; i < len(text); i++ {
+		if text[i] == '\\' {
+			i++
+		} else if strings.IndexByte(chars, text[i]) >= 0 {
+			return i
+		}
+	}
+	return -1
 }
 
 func (l *loader) patterns(key string, texts []string) (all []pattern) {
@@ -46,7 +58,7 @@ func (l *loader) patterns(key string, texts []string) (all []pattern) {
 	return all
 }
 
-func (p pattern) isRequest() bool { return p.tool == resourceRequest || p.tool == promptRequest }
+func (p pattern) isRequest() bool { return p.tool == ResourceRequest || p.tool == PromptRequest }
 
 func (p pattern) matches(server, tool string) bool {
 	return !p.isRequest() && glob(p.server, server) && glob(p.tool, tool)

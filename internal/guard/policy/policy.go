@@ -68,6 +68,7 @@ type Policy struct {
 	Budgets    []Budget
 	// ReviewLife is how long a request for approval lasts, and then how long its answer does.
 	ReviewLife time.Duration
+	Settings   Settings
 	// Files are those that the policy was read from, by their absolute paths.
 	Files []string
 	// Warnings are about rules that are valid but probably not what was meant.

@@ -8,8 +8,8 @@ import (
 
 // Resource rules on reading a resource. Its arguments are {"uri": URI}.
 func (p *Policy) Resource(call Call) Ruling {
-	call.Tool = resourceRequest
-	if !namesFile(call.Arguments.Get("uri").Text()) {
+	call.Tool = ResourceRequest
+	if !NamesFile(call.Arguments.Get("uri").Text()) {
 		return p.request(call, nil)
 	}
 	return p.request(call, func(pathLimit) []string { return []string{"uri"} })
@@ -18,7 +18,7 @@ func (p *Policy) Resource(call Call) Ruling {
 // Prompt rules on getting a prompt. An argument counts as a path if a rule
 // limits one of that name, or if it holds a file URI.
 func (p *Policy) Prompt(call Call) Ruling {
-	call.Tool = promptRequest
+	call.Tool = PromptRequest
 	return p.request(call, func(limit pathLimit) []string {
 		var names []string
 		for name, value := range call.Arguments.Members() {

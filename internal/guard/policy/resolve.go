@@ -129,8 +129,8 @@ func hasScheme(s string) bool {
 	return ok && len(scheme) > 1 && !strings.ContainsAny(scheme, `/\`)
 }
 
-// namesFile reports whether a resource's URI could be a file on this machine.
-func namesFile(uri string) bool {
+// NamesFile reports whether a resource's URI could be a file on this machine.
+func NamesFile(uri string) bool {
 	// URL parsers drop tabs and line breaks anywhere, and controls at the ends.
 	uri = strings.Map(func(r rune) rune {
 		if r <= ' ' {

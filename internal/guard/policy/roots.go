@@ -71,7 +71,7 @@ func place(limits []pathLimit, call Call) placement {
 	var p placement
 	for _, limit := range limits {
 		roots := resolveRoots(limit.roots)
-		for _, value := range argumentValues(call.Arguments, limit.argument) {
+		for _, value := range ArgumentValues(call.Arguments, limit.argument) {
 			found := placedPath{limit: limit, given: value.Text()}
 			var targets []string
 			switch p.count++; {
@@ -116,20 +116,20 @@ func resolveRoots(roots []string) []string {
 	return resolved
 }
 
-// argumentValues returns what v holds at a dotted name, looking through lists.
-func argumentValues(v strictjson.Value, name string) []strictjson.Value {
+// ArgumentValues returns what v holds at a dotted name, looking through lists.
+func ArgumentValues(v strictjson.Value, name string) []strictjson.Value {
 	var values []strictjson.Value
 	switch {
 	case v.Kind() == strictjson.Array:
 		for element := range v.Elements() {
-			values = append(values, argumentValues(element, name)...)
+			values = append(values, ArgumentValues(element, name)...)
 		}
 	case name != "":
 		for key, value := range v.Members() {
 			if key == name {
-				values = append(values, argumentValues(value, "")...)
+				values = append(values, ArgumentValues(value, "")...)
 			} else if rest, ok := strings.CutPrefix(name, key+"."); ok {
-				values = append(values, argumentValues(value, rest)...)
+				values = append(values, ArgumentValues(value, rest)...)
 			}
 		}
 	case v.IsSet():

@@ -150,9 +150,9 @@ func (w *world) LookupNetIP(_ context.Context, _, host string) (addresses []neti
 	return addresses, nil
 }
 
-func (w *world) Append(r audit.Record) error {
-	w.locked(func() { w.records = append(w.records, r) })
-	return nil
+func (w *world) Add(r audit.Record) (id uint64, _ error) {
+	w.locked(func() { w.records = append(w.records, r); id = uint64(len(w.records)) })
+	return id, nil
 }
 
 func (w *world) Write(line []byte) (int, error) {
