@@ -33,7 +33,8 @@ func (v Value) Edit(edits ...Edit) Value {
 
 // Quote returns text as a JSON string, with U+FFFD for any invalid UTF-8.
 func Quote[T ~string | ~[]byte](text T) Value {
-	v, _ := jsontext.AppendQuote(nil, text)
+	// With no room for escapes, the first would have a long text copied again.
+	v, _ := jsontext.AppendQuote(make([]byte, 0, len(text)+len(text)/8+len(`""`)), text)
 	return v
 }
 

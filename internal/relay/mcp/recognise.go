@@ -33,30 +33,22 @@ func Recognise(r *http.Request, body []byte) bool {
 	case http.MethodDelete:
 		return has(headerSession) && len(body) == 0 || namesMethod(body)
 	case http.MethodPost:
-		return has(headerSession) || has(headerMethod) || has(headerRevision) && bytes.Contains(body, []byte(`"jsonrpc"`)) || namesMethod(body) ||
-			checkPlain(r.Header) != nil && acceptsBoth(r.Header) && unfinished(body) // Watch cannot follow the rest
+		return has(headerSession) || has(headerMethod) || has(headerRevision) && bytes.Contains(body, []byte(`"jsonrpc"`)) || namesMethod(body)
 	}
 	return namesMethod(body)
 }
 
 // Watch returns a function to be given each part of one body in turn, however long that is.
-// It reports true before the message ends, if the body is MCP or could be taken for it.
-func Watch() func(part []byte) bool { return new(watcher).feed }
+// It finds MCP, or what could be taken for it, before the message ends. Only in JSON is that possible.
+func Watch() func(part []byte) (found, possible bool) {
+	var w watcher
+	return func(part []byte) (bool, bool) {
+		found := w.feed(part)
+		return found, !w.other
+	}
+}
 
 func namesMethod(body []byte) bool {
 	var w watcher
 	return w.feed(body) || w.rpc && !w.method && w.depth > 0 // the method may lie past what we were shown
-}
-
-// unfinished reports whether a body is, or may yet be, JSON that goes on.
-func unfinished(body []byte) bool {
-	var w watcher
-	w.feed(body)
-	return len(body) > 0 && !w.other && (!w.begun || w.depth > 0 || w.lists > 0)
-}
-
-// acceptsBoth reports whether a request accepts what Streamable HTTP demands that it does.
-func acceptsBoth(h http.Header) bool {
-	accept := strings.ToLower(strings.Join(h.Values("Accept"), ","))
-	return strings.Contains(accept, eventStream) && strings.Contains(accept, "application/json")
 }

@@ -50,17 +50,6 @@ func TestRecognise(t *testing.T) {
 	}
 }
 
-func TestACompressedStartIsKnownByWhatItAccepts(t *testing.T) {
-	for start, want := range map[string]bool{`{"pad":"xx`: true, "  ": true, `[{"a":1},`: true, `{"a":[1]}`: false, "prose": false, "": false} {
-		for accept, asks := range map[string]bool{"application/json, text/event-stream": true, "application/json": false} {
-			r := &http.Request{Method: http.MethodPost, Header: http.Header{"Content-Encoding": {"gzip"}, "Accept": {accept}}}
-			if got := Recognise(r, []byte(start)); got != (want && asks) {
-				t.Errorf("%q, accepting %s: got %v", start, accept, got)
-			}
-		}
-	}
-}
-
 func mustJSON(text string) []byte {
 	data, _ := json.Marshal(text)
 	return data
@@ -79,7 +68,7 @@ func FuzzRecognisesWhatALenientServerWouldRun(f *testing.F) {
 		}
 		watch, seen := Watch(), false
 		for i := range len(body) - 1 {
-			seen = watch(body[i : i+1])
+			seen, _ = watch(body[i : i+1])
 		}
 		if runs && !seen {
 			t.Fatalf("did not see %q before its last byte", body)

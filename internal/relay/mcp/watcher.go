@@ -12,7 +12,7 @@ import (
 // as any parser might: in any case, with repeated keys, in UTF-16 or UTF-32, and past faults.
 type watcher struct {
 	begun, other      bool // other means that it is no JSON
-	depth, lists      int  // of objects, and of arrays
+	depth             int  // of objects
 	inString, escaped bool
 	token             []byte // the start of the string that is being read
 	key, last         string // the member being read, and the last string, of a message
@@ -51,10 +51,6 @@ func (w *watcher) punctuate(c byte) {
 		w.depth++
 	case '}':
 		w.depth--
-	case '[':
-		w.lists++
-	case ']':
-		w.lists--
 	case ':':
 		if w.depth == 1 {
 			w.key = w.last

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +35,7 @@ type body struct {
 	source  io.Reader // the rest, as it comes
 	decoded io.Reader // the rest, decompressed
 	decoder *decoder  // nil if there is nothing to undo
+	onward  io.Reader // if set, what stream returns
 	length  int64
 	limit   int
 	turns   turns
@@ -69,6 +71,14 @@ func (b *body) rest() io.Reader {
 	return b.decoded
 }
 
+// stream returns the whole body, as it came.
+func (b *body) stream() io.Reader {
+	if b.onward != nil {
+		return b.onward
+	}
+	return io.MultiReader(bytes.NewReader(b.raw()), b.rest())
+}
+
 // errEnough and errPaused end fill early, and are no faults.
 var (
 	errEnough = errors.New("enough has been read")
@@ -93,7 +103,7 @@ func (b *body) fill(ctx context.Context, read func([]byte) (int, error)) error {
 			}
 		}
 		if len(b.plain) == cap(b.plain) {
-			b.plain = slices.Grow(b.plain, min(max(len(b.plain), 4<<10), b.limit+1-len(b.plain)))
+			b.plain = slices.Grow(b.plain, b.step())
 		}
 		n, err := read(b.plain[len(b.plain):cap(b.plain)])
 		b.plain = b.plain[:len(b.plain)+n]
@@ -107,6 +117,19 @@ func (b *body) fill(ctx context.Context, read func([]byte) (int, error)) error {
 		return errBomb
 	}
 	return nil
+}
+
+// step is how much room to add. A large body takes long steps, since each leaves a copy behind.
+func (b *body) step() int {
+	have := len(b.plain)
+	step := max(have, 4<<10)
+	if b.hasTurn {
+		step = 7 * have
+	}
+	if left := b.length + 1 - int64(have); left > 0 && !b.encoded() {
+		step = int(min(int64(step), left))
+	}
+	return min(step, b.limit+1-have)
 }
 
 // release gives up the body's turn.

@@ -70,6 +70,8 @@ func keepReadableEncodings(h http.Header) {
 // A decoder decompresses a body, and keeps the bytes that came.
 type decoder struct {
 	raw []byte
+	// digested is how much of raw had been used up when more was last asked for.
+	digested int
 	// forget stops the keeping, once the body is sure to go on decompressed.
 	forget atomic.Bool
 
@@ -102,6 +104,7 @@ func (d *decoder) keep(b []byte) (int, error) {
 	if len(d.raw) > 2*d.limit {
 		return 0, errors.New("its compression yields next to nothing")
 	}
+	d.digested = len(d.raw)
 	n, err := d.source.Read(b)
 	d.raw = append(d.raw, b[:n]...)
 	return n, err

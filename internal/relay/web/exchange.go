@@ -64,8 +64,7 @@ func (x *exchange) aim(target string) error {
 	u, err := url.Parse(target)
 	hosts := address.ParseTarget(target).Hosts
 	if err != nil || webSchemes[u.Scheme] == "" || len(hosts) != 1 || u.Host == "" {
-		fault := errors.New("the request needs a full http, https, ws or wss URL with one clear host")
-		return refusal{x.decide(guard.Event{Kind: guard.Malformed, Session: serve.Session(x.r.Context()), Fault: fault})}
+		return x.refuseMalformed("the request needs a full http, https, ws or wss URL with one clear host")
 	}
 	x.written, x.target, x.host = target, keepEscapes(u), hosts[0]
 	u.Scheme, u.Fragment = webSchemes[u.Scheme], ""
@@ -136,7 +135,9 @@ func (x *exchange) run() error {
 	if err := x.judge(uploadContent(upload, x.r.Header)); err != nil {
 		return err
 	}
-	x.watchRest(upload)
+	if err := x.watchRest(upload); err != nil {
+		return err
+	}
 	response, err := x.send(upload)
 	if err != nil {
 		return err
@@ -166,7 +167,7 @@ func (x *exchange) outgoing(upload *body) *http.Request {
 	out := (&http.Request{Method: x.r.Method, URL: x.target, Host: x.target.Host, Header: x.r.Header.Clone(), Body: http.NoBody}).WithContext(x.r.Context())
 	switch raw := upload.raw(); {
 	case !upload.whole:
-		out.Body, out.ContentLength = streamedUpload{io.MultiReader(bytes.NewReader(raw), upload.rest()), x.r}, x.r.ContentLength
+		out.Body, out.ContentLength = streamedUpload{upload.stream(), x.r}, x.r.ContentLength
 		_ = x.client.EnableFullDuplex() // HTTP/2 has it already
 	case len(raw) > 0:
 		out.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(raw)), nil }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"stockade.example/stockade/internal/guard"
-	"stockade.example/stockade/internal/serve"
 	"stockade.example/stockade/internal/strictjson"
 )
 
@@ -28,33 +27,7 @@ func (x *exchange) refuseMCP(data []byte) error {
 	if x.IsMCP == nil || x.decision.Verbatim || x.Guard.Policy().Observe || !x.IsMCP(&http.Request{Method: http.MethodPost}, data) {
 		return nil
 	}
-	fault := errors.New("MCP is guarded only over HTTP and stdio; wrap a bridge with stockade mcp")
-	return refusal{x.decide(guard.Event{Kind: guard.Malformed, Session: serve.Session(x.r.Context()), Fault: fault})}
-}
-
-// watchRest cuts off an upload whose padding hid that it is MCP, before the server has a whole message.
-func (x *exchange) watchRest(upload *body) {
-	if upload.whole || upload.encoded() || len(upload.plain) == 0 || x.WatchMCP == nil || x.decision.Verbatim || x.Guard.Policy().Observe {
-		return
-	}
-	rest := watchedReader{x: x, in: upload.decoded, isMCP: x.WatchMCP()}
-	rest.isMCP(upload.plain) // IsMCP has passed this much
-	upload.decoded = rest
-}
-
-type watchedReader struct {
-	x     *exchange
-	in    io.Reader
-	isMCP func(part []byte) bool
-}
-
-func (r watchedReader) Read(b []byte) (int, error) {
-	n, err := r.in.Read(b)
-	if !r.isMCP(b[:n]) {
-		return n, err
-	}
-	fault := errors.New("the upload is MCP, and names its method only past limits.body_bytes; send MCP's headers with it")
-	return 0, refusal{r.x.decide(guard.Event{Kind: guard.Malformed, Session: serve.Session(r.x.r.Context()), Fault: fault})}
+	return x.refuseMalformed("MCP is guarded only over HTTP and stdio; wrap a bridge with stockade mcp")
 }
 
 func declaresGRPC(h http.Header) bool { return strings.HasPrefix(contentType(h), "application/grpc") }

@@ -58,8 +58,8 @@ type Config struct {
 	// passed. It is given as much of the body as is inspected, decompressed.
 	IsMCP func(r *http.Request, body []byte) bool
 	MCP   func(w http.ResponseWriter, r *http.Request, upstream http.RoundTripper) (handled bool)
-	// WatchMCP follows the parts of an upload that is too long for IsMCP. It reports true as soon as that proves to be MCP.
-	WatchMCP func() func(part []byte) bool
+	// WatchMCP follows the parts of an upload that is too long for IsMCP, and says whether that has proved to be MCP, or still could.
+	WatchMCP func() func(part []byte) (found, possible bool)
 }
 
 const (

@@ -36,8 +36,8 @@ func unreachable(h address.Host, err error) error {
 	if refused, ok := errors.AsType[refusal](err); ok {
 		return refused
 	}
-	if errors.Is(err, errNotGRPC) {
-		return errNotGRPC
+	if f, ok := errors.AsType[failure](err); ok { // of the request's body
+		return f
 	}
 	return failure{http.StatusBadGateway, fmt.Errorf("cannot reach %s: %w", h, err)}
 }
