@@ -1,4 +1,4 @@
-// Package throughput measures `stockade proxy` over loopback:
+// Package throughput measures `stockade proxy` and the MCP listener over loopback:
 //
 //	go test ./test/throughput -run '^$' -bench . -benchtime 1x
 package throughput
@@ -53,6 +53,11 @@ func must(b *testing.B, err error) {
 
 // start runs a proxy, and returns a client of it and its process id.
 func start(b *testing.B, argv ...string) (*http.Client, int) {
+	via, pid := listen(b, argv...)
+	return &http.Client{Transport: &http.Transport{Proxy: http.ProxyURL(via), MaxIdleConnsPerHost: clients}}, pid
+}
+
+func listen(b *testing.B, argv ...string) (*url.URL, int) {
 	cmd := exec.CommandContext(b.Context(), argv[0], argv[1:]...)
 	stderr, err := cmd.StderrPipe()
 	must(b, err)
@@ -61,8 +66,7 @@ func start(b *testing.B, argv ...string) (*http.Client, int) {
 	for lines := bufio.NewScanner(stderr); lines.Scan(); {
 		if _, addr, ok := strings.Cut(lines.Text(), "listening on "); ok {
 			go io.Copy(io.Discard, stderr) //nolint:errcheck // it ends with the process
-			via := &url.URL{Scheme: "http", Host: strings.Fields(addr)[0]}
-			return &http.Client{Transport: &http.Transport{Proxy: http.ProxyURL(via), MaxIdleConnsPerHost: clients}}, cmd.Process.Pid
+			return &url.URL{Scheme: "http", Host: strings.Fields(addr)[0]}, cmd.Process.Pid
 		}
 	}
 	b.Fatalf("%s did not start", argv[0])
@@ -75,9 +79,10 @@ func stockade(b *testing.B) (*http.Client, int) {
 	return start(b, testkit.Binary(b), "proxy", "--policy", policy, "--listen", "127.0.0.1:0")
 }
 
+const prose = "The ferry leaves the north quay at seven, and the market opens an hour later. Most stalls sell fish or bread. "
+
 // kilobyte is JSON, and differs with each number.
 func kilobyte(n int64) string {
-	const prose = "The ferry leaves the north quay at seven, and the market opens an hour later. Most stalls sell fish or bread. "
 	return fmt.Sprintf(`{"id":%d,"title":"Harbour notes","text":"%s"}`, n, strings.Repeat(prose, 9))
 }
 
@@ -152,13 +157,47 @@ func BenchmarkDownload(b *testing.B) {
 					b.Fatalf("%d bytes came: %v", n, err)
 				}
 			}
-			status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-			must(b, err)
-			var kilobytes float64
-			_, peak, _ := strings.Cut(string(status), "VmHWM:")
-			_, err = fmt.Sscan(peak, &kilobytes)
-			must(b, err)
-			b.ReportMetric(kilobytes/1000, "peak-MB")
+			reportPeak(b, pid)
 		})
 	}
+}
+
+func reportPeak(b *testing.B, pid int) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	must(b, err)
+	var kilobytes float64
+	_, peak, _ := strings.Cut(string(status), "VmHWM:")
+	_, err = fmt.Sscan(peak, &kilobytes)
+	must(b, err)
+	b.ReportMetric(kilobytes/1000, "peak-MB")
+}
+
+// BenchmarkCrowd reports the most memory that an MCP listener held while 100 callers each sent it 8 MB at once.
+func BenchmarkCrowd(b *testing.B) {
+	const callers, result = 100, `{"jsonrpc":"2.0","id":1,"result":{"content":[]}}`
+	call := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"save","arguments":{"text":"` + strings.Repeat(prose, 8e6/len(prose)) + `"}}}`
+	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		_, _ = io.WriteString(w, result)
+	}))
+	defer upstream.Close()
+	listener, pid := listen(b, testkit.Binary(b), "mcp", "--upstream", upstream.URL, "--listen", "127.0.0.1:0")
+	for b.Loop() {
+		var wg sync.WaitGroup
+		for range callers {
+			wg.Go(func() {
+				response, err := http.Post(listener.String(), "application/json", strings.NewReader(call))
+				if err != nil {
+					b.Error(err)
+					return
+				}
+				got, _ := io.ReadAll(response.Body)
+				if _ = response.Body.Close(); string(got) != result {
+					b.Errorf("got %s: %s", response.Status, got)
+				}
+			})
+		}
+		wg.Wait()
+	}
+	reportPeak(b, pid)
 }

@@ -76,6 +76,8 @@ func (c *conversation) broken(err error) string {
 	switch {
 	case unusable(err):
 		return c.malformed(c.server, err)
+	case errors.Is(err, errNoRoom):
+		return "Stockade: the server answered, and its reply was dropped: " + err.Error()
 	case err == nil || errors.Is(err, io.EOF):
 		return "Stockade: the server ended its reply without an answer"
 	}

@@ -1,7 +1,10 @@
 package mcp
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -55,8 +58,14 @@ func (x *exchange) finish() {
 func (x *exchange) owed() []*request { return x.client.pending.owed(x.requests) }
 
 func (x *exchange) post() {
-	data, err := readBody(x.in.Header, x.in.Body, x.limit)
-	if err != nil {
+	in := x.relay.requests.claim(x.in.Context(), cmp.Or[io.ReadCloser](x.in.Body, http.NoBody))
+	defer in.release()
+	data, err := readBody(x.in.Header, in, x.limit)
+	if errors.Is(err, errNoRoom) {
+		x.report("%s", err)
+		x.out.refuse(http.StatusServiceUnavailable, sniff(data).id, codeInternal, "Stockade: "+err.Error())
+		return
+	} else if err != nil {
 		x.out.refuse(statusOf(err), sniff(data).id, codeInvalid, x.malformed(x.client, err))
 		return
 	}

@@ -65,8 +65,10 @@ func (x *exchange) forward(body []byte) {
 	defer res.Body.Close() //nolint:errcheck // read only
 	x.noteSession(res)
 	x.out.adopt(relayable(res.Header))
-	if isStream(res) {
-		x.relayStream(ctx, res)
+	reply := x.relay.replies.claim(ctx, res.Body)
+	defer reply.release()
+	if res.Body = reply; isStream(res) {
+		x.relayStream(ctx, res, reply)
 	} else {
 		x.relayBody(res)
 	}

@@ -38,10 +38,12 @@ type Target struct {
 
 // HTTP relays Streamable HTTP in every revision. It is safe for concurrent use.
 type HTTP struct {
-	config   HTTPConfig
-	table    table
-	draining context.Context
-	drain    context.CancelFunc
+	config HTTPConfig
+	table  table
+	// Each direction has its own room, since a request keeps its place while its reply is read.
+	requests, replies room
+	draining          context.Context
+	drain             context.CancelFunc
 }
 
 // NewHTTP returns a relay. It starts nothing that needs to be stopped.

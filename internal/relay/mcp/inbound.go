@@ -37,12 +37,13 @@ func (x *exchange) fromServer(data []byte, strays bool) []strictjson.Value {
 	return out.onward
 }
 
-func (x *exchange) relayStream(ctx context.Context, res *http.Response) {
+func (x *exchange) relayStream(ctx context.Context, res *http.Response, held *claim) {
 	if checkPlain(res.Header) == nil {
 		x.out.stream()
 	}
 	resumable := false
 	err := readEvents(res, x.limit, func(e sse.Event) bool {
+		defer held.release()
 		if id, ok := e.Field("id"); ok {
 			resumable = id != ""
 		}
