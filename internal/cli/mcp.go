@@ -136,7 +136,7 @@ func untilClientGone(ctx context.Context) (context.Context, context.CancelFunc) 
 func serverDirs(argv []string) ([]string, error) {
 	cwd, err := os.Getwd()
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot find the working folder (%w); start Stockade from one that exists", err)
 	}
 	dirs := []string{cwd}
 	for _, arg := range argv[1:] {

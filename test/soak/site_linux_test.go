@@ -63,7 +63,12 @@ func newSite(t testing.TB, store, morePolicy string) *site {
 	var err error
 	s.said, err = os.OpenFile(filepath.Join(dir, "said"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
 	must(t, err)
-	t.Cleanup(func() { _ = s.said.Close() })
+	t.Cleanup(func() {
+		if said := s.diagnostics(); t.Failed() {
+			t.Logf("the guards last said:\n%s", said[max(0, len(said)-3000):])
+		}
+		_ = s.said.Close()
+	})
 	s.web = newWebServer(t, s.far)
 	return s
 }
