@@ -28,6 +28,7 @@ Run it again to change the policy, to wrap new servers, or after moving this pro
 The exit status is 1 if the change was not confirmed, a file could not be read or written, or no server is guarded.`,
 		Example: "  stockade install\n  stockade install --policy observe\n  stockade install --yes --policy stockade.yaml",
 		Args:    cobra.NoArgs,
+		PreRunE: checkOwnName,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if cmd.Flags().Changed("policy") {
 				if _, err := loadPolicy(cmd, policyName); err != nil {
@@ -53,11 +54,14 @@ The audit log, the pins and this program stay.
 The exit status is 1 if the change was not confirmed, or a file could not be read or written.`,
 		Example: "  stockade uninstall\n  stockade uninstall --yes",
 		Args:    cobra.NoArgs,
+		PreRunE: checkOwnName,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return uninstall(cmd, yes) },
 	}
 	yesFlag(cmd, &yes)
 	return cmd
 }
+
+func checkOwnName(*cobra.Command, []string) error { return clients.CheckName(os.Args[0]) }
 
 func yesFlag(cmd *cobra.Command, yes *bool) {
 	cmd.Flags().BoolVar(yes, "yes", false, "make the change without asking")

@@ -36,9 +36,32 @@ func previewInstall(w io.Writer, files []*clients.File, wrapper clientconfig.Wra
 	if missing := slices.DeleteFunc(clients.Names(), func(name string) bool { return found[name] }); len(missing) > 0 {
 		fmt.Fprintf(w, "No servers found for %s.\n", strings.Join(missing, ", "))
 	}
+	for _, name := range clashingNames(files) {
+		fmt.Fprintf(w, "Different servers are called %s. They will share pins, so a tool that both have may look changed; give one another --name in its file.\n", safetext.Visible(name))
+	}
 	if wrapper.Home != "" && slices.ContainsFunc(files, (*clients.File).Changes) {
 		fmt.Fprintf(w, "Each wrapped server's env gets %s=%s.\n", home.Variable, safetext.Line(wrapper.Home))
 	}
+}
+
+// clashingNames returns the names under which wrapped entries start more than one server.
+func clashingNames(files []*clients.File) (names []string) {
+	identities := map[string]string{}
+	for _, f := range files {
+		if f.Err != nil {
+			continue
+		}
+		for _, s := range f.After.Servers {
+			if w, wrapped := s.Wrapper(); wrapped {
+				_, identity := identify(s.Unwrapped().CommandLine())
+				if other, seen := identities[w.Name]; seen && other != identity && !slices.Contains(names, w.Name) {
+					names = append(names, w.Name)
+				}
+				identities[w.Name] = identity
+			}
+		}
+	}
+	return names
 }
 
 func installRow(before, after clientconfig.Server) previewRow {

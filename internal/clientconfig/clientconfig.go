@@ -30,6 +30,15 @@ type Server struct {
 	entry node
 }
 
+// CommandLine returns the command and its arguments.
+func (s Server) CommandLine() []string {
+	words := []string{s.Command.Text}
+	for _, arg := range s.Args {
+		words = append(words, arg.Text)
+	}
+	return words
+}
+
 // A Setting is one value, as it is written. An argument has no Name.
 type Setting struct {
 	Name, Text string

@@ -1,6 +1,7 @@
 package clientconfig
 
 import (
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -111,14 +112,6 @@ func TestObstacles(t *testing.T) {
 	}
 }
 
-func commandOf(s Server) []string {
-	words := []string{s.Command.Text}
-	for _, arg := range s.Args {
-		words = append(words, arg.Text)
-	}
-	return words
-}
-
 func FuzzWrap(f *testing.F) {
 	for _, c := range layouts {
 		f.Add(c.before, "observe")
@@ -127,30 +120,72 @@ func FuzzWrap(f *testing.F) {
 	f.Add(`{"servers":{"a":{"command":"x","args":null,"env":null},"a":{"command":"y","env":{"STOCKADE_HOME":1}}}}`, "")
 	f.Fuzz(func(t *testing.T, text, policy string) {
 		for _, syntax := range []Syntax{JSON, TOML} {
-			original, err := Parse([]byte(text), syntax)
-			if err != nil {
-				continue
+			if original, err := Parse([]byte(text), syntax); err == nil {
+				roundTrip(t, original, strings.ToValidUTF8(policy, ""))
 			}
-			moved := Wrapper{Program: "/new/stockade", Policy: strings.ToValidUTF8(policy, ""), Home: "/new"}
-			wrapped := sure(t)(sure(t)(original.Wrap(guard, "")).Wrap(moved, ""))
-			if sure(t)(wrapped.Wrap(moved, "")) != wrapped {
-				t.Errorf("wrapping again changes %q", wrapped.Bytes())
-			}
-			sure(t)(original.Unwrap(nil))
-			sure(t)(wrapped.Unwrap(nil))
-			if slices.ContainsFunc(original.Servers, Server.Guarded) {
-				continue
-			}
-			for i, s := range original.Servers {
-				got, ok := wrapped.Servers[i].Wrapper()
-				moved.Name = s.RuleName()
-				if ok != (s.Obstacle() == "") || ok && got != moved || !slices.Equal(commandOf(wrapped.Servers[i].Unwrapped()), commandOf(s)) {
-					t.Errorf("%q is wrong in %q", s.Name, wrapped.Bytes())
-				}
-			}
-			if got := string(sure(t)(wrapped.Unwrap(original)).Bytes()); got != text {
-				t.Errorf("got %q back from %q", got, wrapped.Bytes())
-			}
+		}
+	})
+}
+
+func roundTrip(t *testing.T, original *Document, policy string) {
+	moved := Wrapper{Program: "/new/stockade", Policy: policy, Home: "/new"}
+	wrapped := sure(t)(sure(t)(original.Wrap(guard, "")).Wrap(moved, ""))
+	if sure(t)(wrapped.Wrap(moved, "")) != wrapped {
+		t.Errorf("wrapping again changes %q", wrapped.Bytes())
+	}
+	sure(t)(original.Unwrap(nil))
+	sure(t)(wrapped.Unwrap(nil))
+	if slices.ContainsFunc(original.Servers, Server.Guarded) {
+		return
+	}
+	for i, s := range original.Servers {
+		got, ok := wrapped.Servers[i].Wrapper()
+		moved.Name = s.RuleName()
+		if ok != (s.Obstacle() == "") || ok && got != moved || !slices.Equal(wrapped.Servers[i].Unwrapped().CommandLine(), s.CommandLine()) {
+			t.Errorf("%q is wrong in %q", s.Name, wrapped.Bytes())
+		}
+	}
+	if got := sure(t)(wrapped.Unwrap(original)); got.mark+got.text != original.mark+original.text {
+		t.Errorf("%q came back as %q", original.Bytes(), got.Bytes())
+	}
+}
+
+// FuzzLayout writes well-formed entries, which changing bytes at random seldom does. In its forms, _ stands for any gap.
+func FuzzLayout(f *testing.F) {
+	for seed := range uint64(200) {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, seed uint64) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		pick := func(forms ...string) string { return forms[r.IntN(len(forms))] }
+		wrapped := `[_"mcp"_,_"--name"_,_"a"_,_"--"_,_"x"_`
+		members := []string{
+			`"command"=` + pick(`"x"`, `"x"`, `"/stockade"`),
+			`"args"=` + pick(`[_]`, `[_"y"_]`, `[_1_,_"y"_,_]`, `null`, wrapped+`]`, wrapped+`,_]`, wrapped+`,_"y"_]`),
+			`"env"=` + pick(`{_}`, `{_"K"="v"_}`, `{_"K"="v"_,_}`, `null`, `{_"STOCKADE~HOME"="/h"_,_}`, `{_"K"="v"_,_"STOCKADE~HOME"="/h"_}`),
+			`"other"=1`,
+		}
+		r.Shuffle(len(members), func(i, j int) { members[i], members[j] = members[j], members[i] })
+		members = members[:2+r.IntN(3)]
+		form := "{_" + strings.Join(members, "_,_") + pick("_}", "_,_}")
+		syntax, equals, comments := JSON, ":", []string{"/*,]c*/", " //,]c\n"}
+		if r.IntN(2) == 0 {
+			form = `{"servers"={"a"=` + form + "}}"
+		} else {
+			syntax, equals, comments = TOML, " = ", []string{" #,]c\n"}
+			form = pick("servers.a="+form, "[servers.a]\n"+strings.Join(members, "_\n"), "servers.a."+strings.Join(members, "_\nservers.a."))
+			form = strings.ReplaceAll(form, "null", "[]")
+		}
+		var text strings.Builder
+		for part := range strings.SplitSeq(strings.ReplaceAll(form, "=", equals), "_") {
+			text.WriteString(strings.ReplaceAll(part, "~", "_") + pick("", "", " ", "\n  ", "\r\n\t", pick(comments...)))
+		}
+		original := sure(t)(Parse([]byte(text.String()), syntax))
+		roundTrip(t, original, "strict")
+		bare := sure(t)(original.Unwrap(nil))
+		if strings.Count(bare.text, ",]c") != strings.Count(original.text, ",]c") ||
+			!slices.Equal(bare.Servers[0].CommandLine(), original.Servers[0].Unwrapped().CommandLine()) {
+			t.Errorf("%q was unwrapped as %q", original.text, bare.text)
 		}
 	})
 }

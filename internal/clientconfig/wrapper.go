@@ -81,13 +81,10 @@ func (s Server) Unwrapped() Server {
 
 // Guarded reports whether the entry runs "stockade mcp" in any form, even through a shell.
 func (s Server) Guarded() bool {
-	words := strings.Fields(s.Command.Text)
-	for _, arg := range s.Args {
-		words = append(words, strings.Fields(arg.Text)...)
-	}
 	if IsStockade(s.Command.Text) && len(s.Args) > 0 && s.Args[0].Text == "mcp" {
 		return true
 	}
+	words := strings.Fields(strings.Join(s.CommandLine(), " "))
 	for i := 1; i < len(words); i++ {
 		if words[i] == "mcp" && strings.TrimSuffix(strings.Trim(baseName(words[i-1]), `"'`), ".exe") == "stockade" {
 			return true
@@ -115,7 +112,7 @@ func (s Server) RuleName() string {
 
 // Obstacle says why wrapping might break a server that is not Guarded, and what to do, or is empty.
 func (s Server) Obstacle() string {
-	const byHand = "; to guard it, see 'stockade mcp --help' for --upstream"
+	const byHand = "; if it has no login, wrap it by hand with 'stockade mcp --upstream URL'"
 	has := func(keys ...string) bool {
 		return slices.ContainsFunc(keys, func(key string) bool { return s.entry.get(key).exists() })
 	}

@@ -89,10 +89,10 @@ func (b Backups) save(f *File) error {
 }
 
 // Prune removes the backups of those files that have no wrapped server left. The backup of a file
-// that is missing or unreadable stays, since it may be the only good copy.
+// that is missing, unreadable or emptied of servers stays, since it may be the only good copy.
 func (b Backups) Prune(files []*File) (err error) {
 	for _, f := range files {
-		if f.Err == nil && len(wrappers(f.After)) == 0 && readNote(b.folder(f)).Version == backupVersion {
+		if f.Err == nil && len(f.After.Servers) > 0 && len(wrappers(f.After)) == 0 && readNote(b.folder(f)).Version == backupVersion {
 			err = errors.Join(err, os.RemoveAll(b.folder(f)))
 		}
 	}

@@ -51,10 +51,16 @@ func ownProgram() (string, error) {
 	if link, err := exec.LookPath(os.Args[0]); err == nil && clientconfig.IsStockade(link) && sameFile(link, path) {
 		return filepath.Abs(link)
 	}
-	if !clientconfig.IsStockade(path) {
-		return "", fmt.Errorf("wrapped servers are known by this program's name, which must start with \"stockade\"\nrename %s, and run it again", path)
+	return path, CheckName(path)
+}
+
+// CheckName refuses a program under another name than ours, by which we know
+// a wrapped server, and the guard knows an agent that would unwrap one.
+func CheckName(program string) error {
+	if !clientconfig.IsStockade(program) {
+		return fmt.Errorf("to change clients' configs, this program's name must start with \"stockade\"\nrename %s, and run it again", program)
 	}
-	return path, nil
+	return nil
 }
 
 // isGoRun knows the go command's temporary folder, and the form of a program in its cache.

@@ -108,7 +108,7 @@ func (in *inspection) reachesOwn(r shell.Report, source string) string {
 		r.Words = slices.DeleteFunc(slices.Clone(r.Words), in.readsPublic)
 	}
 	switch {
-	case slices.Contains(r.Programs, "stockade"):
+	case slices.Contains(r.Programs, "stockade"), installs(r):
 		return ruleOwnCommand
 	// Only Stockade takes these words, whatever a copy of it is called.
 	case !onlyQuotes && (hasOrder(r, "review", "approve", "deny") || hasOrder(r, "pins", "accept", "forget") || ordersUpkeep(r) || named && ownOrder().MatchString(source)):
@@ -119,6 +119,12 @@ func (in *inspection) reachesOwn(r shell.Report, source string) string {
 		return ruleOwnFiles
 	}
 	return ""
+}
+
+// installs knows install and uninstall, words that many programs take, by the names under which Stockade agrees to run them.
+func installs(r shell.Report) bool {
+	return slices.ContainsFunc(r.Programs, func(p string) bool { return strings.HasPrefix(strings.ToLower(p), "stockade") }) &&
+		slices.ContainsFunc(r.Words, func(w string) bool { return path.Base(w) == "install" || path.Base(w) == "uninstall" })
 }
 
 // hasOrder reports whether a command has a subcommand and then, past a flag's value at most, one of its verbs.

@@ -3,29 +3,16 @@ package agents
 import (
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"strings"
-	"syscall"
 	"testing"
-
-	"golang.org/x/sys/unix"
 
 	"stockade.example/stockade/internal/testkit"
 )
 
 // onTerminal starts a command on a terminal of its own.
 func onTerminal(t *testing.T, cmd *exec.Cmd) (keyboard io.Writer, screen *transcript) {
-	master, err := os.OpenFile("/dev/ptmx", os.O_RDWR, 0)
-	must(t, err)
-	t.Cleanup(func() { _ = master.Close() })
-	must(t, unix.IoctlSetPointerInt(int(master.Fd()), unix.TIOCSPTLCK, 0))
-	slave, err := os.OpenFile(fmt.Sprint("/dev/pts/", got(unix.IoctlGetInt(int(master.Fd()), unix.TIOCGPTN))), os.O_RDWR|unix.O_NOCTTY, 0)
-	must(t, err)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = slave, slave, slave
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
-	must(t, cmd.Start())
-	must(t, slave.Close())
+	master := testkit.OnTerminal(t, cmd)
 	screen = new(transcript)
 	go io.Copy(screen, master) //nolint:errcheck // it ends with the terminal
 	return master, screen
