@@ -67,7 +67,7 @@ func (t Tail) Run(ctx context.Context, path string) error {
 			err = pause(ctx)
 		}
 		if ctx.Err() != nil {
-			return nil
+			return nil //nolint:nilerr // being told to stop is no failure
 		}
 		if err != nil || !t.Follow {
 			return err

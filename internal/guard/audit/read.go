@@ -57,14 +57,17 @@ func eachLine(r *io.SectionReader, visit func(line []byte, e *entry, fault error
 
 // firstEntry returns the first sound line of f, or nil.
 func firstEntry(f *os.File, size int64) (first *entry, err error) {
-	_, err = eachLine(io.NewSectionReader(f, 0, size), func(_ []byte, e *entry, _ error) error {
-		if first = e; e != nil {
-			return io.EOF
+	// The short look spares a guard the buffer that the longest line needs.
+	for _, n := range []int64{min(size, 32<<10), size} {
+		_, err = eachLine(io.NewSectionReader(f, 0, n), func(_ []byte, e *entry, _ error) error {
+			if first = e; e != nil {
+				return io.EOF
+			}
+			return nil
+		})
+		if first != nil {
+			return first, nil
 		}
-		return nil
-	})
-	if first != nil {
-		return first, nil
 	}
 	return nil, err
 }
