@@ -11,7 +11,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"stockade": main})
+	testscript.Main(m, map[string]func(){"stockade": main, "scripted-server": scriptedServer})
 }
 
 func TestScripts(t *testing.T) {

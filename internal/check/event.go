@@ -47,6 +47,9 @@ func parseEvent(data []byte) (guard.Event, []string, error) {
 		return guard.Event{}, nil, fmt.Errorf("%s event: %w", kind, err)
 	}
 	traffic := content(kind, fields)
+	if kind == guard.HTTPRequest {
+		fields["tool"] = fields["method"] // as the proxy has it, so that the same exemptions apply
+	}
 	return guard.Event{
 		Kind: kind, Session: fields["session"].Text(), Server: fields["server"].Text(), Tool: fields["tool"].Text(),
 		Content: traffic, Arguments: traffic.Get("arguments"), URL: fields["url"].Text(),

@@ -17,8 +17,8 @@ import (
 )
 
 func auditCommand() *cobra.Command {
-	return group("audit", "Verify, summarize, stream and prune the log of decisions",
-		auditVerifyCommand(), auditReportCommand(), auditTailCommand(), auditRotateCommand(), auditPruneCommand())
+	return group("audit", "Verify, summarize, explain, stream and prune the log of decisions",
+		auditVerifyCommand(), auditReportCommand(), auditExplainCommand(), auditTailCommand(), auditRotateCommand(), auditPruneCommand())
 }
 
 func auditVerifyCommand() *cobra.Command {

@@ -37,7 +37,8 @@ func warn(cmd *cobra.Command, text string) {
 }
 
 func policyCommand() *cobra.Command {
-	return group("policy", "Write, learn, validate and test policies", policyInitCommand(), policyLearnCommand(), policyValidateCommand(), policyTestCommand())
+	return group("policy", "Write, learn, validate and test policies", policyInitCommand(), policyLearnCommand(), policyValidateCommand(), policyTestCommand(),
+		policyReplayCommand(), policySchemaCommand())
 }
 
 func policyInitCommand() *cobra.Command {
@@ -82,6 +83,23 @@ func policyValidateCommand() *cobra.Command {
 				fmt.Fprintf(cmd.OutOrStdout(), "%s is valid\n", safetext.Line(name))
 			}
 			return errors.Join(errs...)
+		},
+	}
+}
+
+func policySchemaCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "schema",
+		Short: "Print a JSON Schema of policies, for completion in an editor",
+		Long: `Print a JSON Schema of policies, for completion in an editor.
+
+Save it beside the policy, and make this the policy's first line:
+  # yaml-language-server: $schema=stockade.schema.json`,
+		Example: "  stockade policy schema > stockade.schema.json",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, err := cmd.OutOrStdout().Write(policy.Schema)
+			return err
 		},
 	}
 }

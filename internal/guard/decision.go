@@ -123,6 +123,15 @@ func (d Decision) Explain() string {
 	return text
 }
 
+// Summary words a decision in a line, for the person who reads diagnostics.
+func (d Decision) Summary() string {
+	text := fmt.Sprintf("%s: %s: %s", d.Verdict, d.Rule, d.Reason)
+	if d.ID != 0 {
+		text += fmt.Sprintf(" (decision %d)", d.ID)
+	}
+	return text
+}
+
 // raise takes a verdict and its grounds if they are stricter than those so far.
 func (d *Decision) raise(verdict Verdict, rule, reason, fix string) {
 	if verdict == Review && !d.needsReviewFor(rule) {

@@ -21,6 +21,8 @@ import (
 // maxDestinations bounds the addresses in one event. Past it, the event is refused.
 const maxDestinations = 1000
 
+const ruleAddressLimit = "address.limit"
+
 // A destination is somewhere that an event would connect to.
 type destination struct {
 	address.URL
@@ -191,7 +193,7 @@ func (in *inspection) addHost(h address.Host) {
 
 func (in *inspection) judgeDestinations() {
 	if len(in.destinations) > maxDestinations {
-		in.soundRuling("arguments", policy.Ruling{Action: policy.Deny, Rule: "address.limit",
+		in.soundRuling("arguments", policy.Ruling{Action: policy.Deny, Rule: ruleAddressLimit,
 			Reason: fmt.Sprintf("they are past the limit of %d addresses", maxDestinations), Fix: "split the call"})
 	}
 	for _, name := range in.smuggling {

@@ -33,7 +33,7 @@ func narrowest(e Event, rule, path string, hosts []address.Host) []string {
 			path = ""
 		}
 	}
-	if e.Kind.outbound() && path != "" && path != wholeTool {
+	if (e.Kind.outbound() || e.Kind == ToolDefinition) && path != "" && path != wholeTool {
 		keys = append(keys, "argument: "+policy.Quote(policy.Literal(policy.ArgumentName(path))))
 	}
 	if len(hosts) > 0 && len(hosts) <= exemptHosts && !slices.Contains(hosts, unknownHost) && path != wholeTool {

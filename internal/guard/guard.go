@@ -131,17 +131,26 @@ type hearing struct {
 }
 
 func (g *Guard) hear(p *policy.Policy, e Event) hearing {
+	var known definition
+	if e.Kind == ToolCall {
+		known = g.tools.recall(e)
+	}
+	h := g.convene(p, e, known)
+	h.run()
+	return h
+}
+
+// convene applies the policy's rules for tools, and leaves the inspection to be run.
+func (g *Guard) convene(p *policy.Policy, e Event, known definition) hearing {
 	d := Decision{Findings: []Finding{}}
 	call := policy.Call{Server: e.Server, Tool: e.Tool, Arguments: e.Arguments, Dirs: e.Dirs}
 	m := policy.Manifest{Known: true, ReadOnly: true}
 	var claims policy.Claims
-	var known definition
 	switch e.Kind {
 	case Malformed:
 		m.Known = false
 		d.raise(Deny, ruleMalformed, e.Fault.Error(), "")
 	case ToolCall:
-		known = g.tools.recall(e)
 		m = p.Manifest(call, known.claims)
 		d.Manifest, d.claims = &m, known.claims
 		d.follow(p.Tool(call))
@@ -161,7 +170,6 @@ func (g *Guard) hear(p *policy.Policy, e Event) hearing {
 		m.Impact, m.DataClasses = policy.ImpactNetwork, []policy.DataClass{policy.Network}
 	}
 	in := inspection{Guard: g, policy: p, own: slices.Concat(g.alwaysOwn, p.Files), event: e, manifest: m, decision: &d}
-	in.run()
 	return hearing{&in, claims, known}
 }
 

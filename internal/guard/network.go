@@ -8,6 +8,9 @@ import (
 
 const ruleUnread = "body.uninspected"
 
+// resolvedPath is where a record has the address of a Connection.
+const resolvedPath = "address"
+
 // judgeConnection judges the address behind a name that has already passed.
 func (g *Guard) judgeConnection(p *policy.Policy, e Event) Decision {
 	d := Decision{Findings: []Finding{}}
@@ -16,7 +19,7 @@ func (g *Guard) judgeConnection(p *policy.Policy, e Event) Decision {
 		in.soundRuling("url", p.Resolved(h, e.Address))
 	}
 	d.raise(Allow, ruleClean, "nothing was found", "")
-	d.hosts = in.hosts
+	d.hosts, d.reached = in.hosts, []reach{{path: resolvedPath, host: address.Host{Name: e.Address.String()}}}
 	g.scrubDecision(&d)
 	d.assess(policy.Manifest{Known: true, Impact: policy.ImpactNetwork, DataClasses: []policy.DataClass{policy.Network}})
 	return d

@@ -2,7 +2,9 @@ package guard
 
 import (
 	"bytes"
+	"os"
 	"slices"
+	"sync"
 
 	"stockade.example/stockade/internal/guard/audit"
 	"stockade.example/stockade/internal/guard/policy"
@@ -17,6 +19,12 @@ const (
 	recordedFiles = 32
 )
 
+// workingDir is "" if it cannot be told.
+var workingDir = sync.OnceValue(func() string {
+	dir, _ := os.Getwd()
+	return dir
+})
+
 // recordContext adds what learning and replaying need. a has copied the arguments.
 func (g *Guard) recordContext(r *audit.Record, p *policy.Policy, e Event, d Decision, a *abridger) {
 	hide := func(part string) {
@@ -25,6 +33,7 @@ func (g *Guard) recordContext(r *audit.Record, p *policy.Policy, e Event, d Deci
 		}
 	}
 	r.Settings, r.Remote, r.Claims, r.Call = p.Settings.String(), e.Remote, d.claims.Words(), g.callOf(e)
+	r.Part = e.Part
 	if d.observed > Warn {
 		r.Waived = d.observed.String()
 	}
@@ -37,8 +46,11 @@ func (g *Guard) recordContext(r *audit.Record, p *policy.Policy, e Event, d Deci
 	if d.followed != nil && len(d.places) > 0 {
 		hide(audit.PartArguments + ".*") // what it carried may lie beyond what was kept
 	}
+	if e.Dirs == nil && (e.Kind == ToolCall || e.Kind == ResourceRead || e.Kind == PromptGet) {
+		e.Dirs = []string{workingDir()}
+	}
 	for i, dir := range e.Dirs {
-		if i >= recordedDirs || g.scrub(dir) != dir {
+		if i >= recordedDirs || dir == "" || g.scrub(dir) != dir {
 			hide(audit.PartDirs)
 		} else if !slices.Contains(r.Dirs, dir) {
 			r.Dirs = append(r.Dirs, dir)

@@ -17,6 +17,8 @@ type Context struct {
 	Settings string `json:"settings,omitempty"`
 	// Remote means that the server is on another machine.
 	Remote bool `json:"remote,omitzero"`
+	// Part means that the event is one of the many pieces of a stream.
+	Part bool `json:"part,omitzero"`
 	// Claims are what the tool's definition said that bears on its manifest.
 	Claims []string `json:"claims,omitempty"`
 	// Dirs are the folders from which a relative path might start.

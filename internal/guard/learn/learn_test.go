@@ -252,6 +252,8 @@ func TestRoots(t *testing.T) {
 
 func TestWhatIsLeftOut(t *testing.T) {
 	page, drop := fetch("https://docs.example/"), fetch("https://drop.example/in")
+	relative := read("a.txt")
+	relative.Dirs = []string{"/srv/" + token}
 	for why, c := range map[string]struct{ events, denied, after []guard.Event }{
 		"is denied (secret.github-token)": {denied: []guard.Event{call("mail", "send_mail", object{"body": token})}},
 		"has a definition that is denied": {
@@ -268,7 +270,7 @@ func TestWhatIsLeftOut(t *testing.T) {
 		"has * or ? in a path":                                {denied: []guard.Event{read("/srv/*/a")}},
 		"has a path that cannot be checked":                   {events: []guard.Event{read("/srv/a/b")}, denied: []guard.Event{call("fs", "read_file", object{"path": 7})}},
 		"has a path that the log redacts":                     {denied: []guard.Event{read("/srv/" + token + "/a")}},
-		"has a relative path":                                 {denied: []guard.Event{read("a.txt")}},
+		"has a relative path":                                 {denied: []guard.Event{relative}},
 		"cannot be allowed beside the other calls":            {events: []guard.Event{read("/srv/a/b")}, denied: []guard.Event{call("fs", "read_file", object{"path": "/srv/a/b", "x": object{"PATH": 1}})}},
 	} {
 		w := newWorld(t)

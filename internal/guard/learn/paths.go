@@ -77,7 +77,7 @@ func (l *learner) filesOf(r audit.Logged) (files map[string][]string, why string
 			switch {
 			case value.Kind() != strictjson.String || targets == nil:
 				return nil, "has a path that cannot be checked against roots"
-			case !isFullPath(value) && (r.Dirs == nil || r.Hides(audit.PartDirs)):
+			case !isFullPath(value) && r.Hides(audit.PartDirs):
 				return nil, "has a relative path, and the log does not say from where"
 			case slices.ContainsFunc(targets, l.disk.holdsHome):
 				return nil, "names a whole home folder or one above it, which is never made a root"

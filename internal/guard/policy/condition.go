@@ -36,6 +36,8 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 type condition struct {
 	text    string
 	program cel.Program
+	// arguments are those at the top that it reads. An empty name stands for all.
+	arguments []string
 }
 
 // compileCondition also returns the keys that the expression may read.
@@ -63,7 +65,7 @@ func compileCondition(text string) (*condition, []string, error) {
 	if out, _, err := program.Eval(cel.NoVars()); err == nil && out == types.False {
 		return nil, nil, errors.New("is never true, so the rule can never apply")
 	}
-	return &condition{text, program}, keysRead(tree), nil
+	return &condition{text, program, argumentsRead(tree)}, keysRead(tree), nil
 }
 
 func keysRead(tree *cel.Ast) []string {
@@ -87,6 +89,20 @@ func keysRead(tree *cel.Ast) []string {
 		}
 	}))
 	return keys
+}
+
+func argumentsRead(tree *cel.Ast) (names []string) {
+	for _, e := range ast.MatchDescendants(ast.NavigateAST(tree.NativeRep()), ast.KindMatcher(ast.IdentKind)) {
+		if e.AsIdent() != "args" {
+			continue
+		}
+		name := ""
+		if parent, ok := e.Parent(); ok && parent.Kind() == ast.SelectKind {
+			name = parent.AsSelect().FieldName()
+		}
+		names = append(names, name)
+	}
+	return names
 }
 
 func (c *condition) holds(call Call) (bool, error) {

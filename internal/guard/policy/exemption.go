@@ -84,10 +84,14 @@ func (p *Policy) Exempts(s Site) string {
 	return ""
 }
 
+func (x exemption) names(rule string) bool {
+	return slices.ContainsFunc(x.rules, func(pattern string) bool { return glob(pattern, rule) })
+}
+
 func (x exemption) covers(s Site) bool {
 	unlisted := func(h address.Host) bool { return !anyHost(x.hosts, h) }
 	switch {
-	case !slices.ContainsFunc(x.rules, func(rule string) bool { return glob(rule, s.Rule) }),
+	case !x.names(s.Rule),
 		x.tools != nil && !slices.ContainsFunc(x.tools, func(p pattern) bool { return p.names(s.Server, s.Tool) }),
 		len(x.hosts) > 0 && (len(s.Hosts) == 0 || slices.ContainsFunc(s.Hosts, unlisted)),
 		x.expired():

@@ -32,6 +32,11 @@ var presets embed.FS
 //go:embed starter.yaml
 var Starter []byte
 
+// Schema is a JSON Schema of the file, for editors. Load checks more than it can.
+//
+//go:embed schema.json
+var Schema []byte
+
 type policyFile struct {
 	Version    *int                    `yaml:"version"`
 	Default    Action                  `yaml:"default"`
@@ -94,6 +99,9 @@ func Parse(name string, text []byte) (*Policy, error) {
 func load(name string, doc *textfile.YAML) (*Policy, error) {
 	dir, err := filepath.Abs(filepath.Dir(name))
 	if err != nil {
+		return nil, err
+	}
+	if err := doc.CheckVersion(Version); err != nil {
 		return nil, err
 	}
 	var file policyFile
@@ -161,11 +169,8 @@ func (l *loader) size(key string, given *int, otherwise int) int {
 }
 
 func (l *loader) policy(file policyFile) *Policy {
-	switch {
-	case file.Version == nil:
+	if file.Version == nil {
 		l.check("version", fmt.Errorf("missing; start the file with \"version: %d\"", Version))
-	case *file.Version != Version:
-		l.check("version", fmt.Errorf("this Stockade reads version %d, not %d", Version, *file.Version))
 	}
 	p := &Policy{Observe: file.Observe, fallback: cmp.Or(file.Default, Deny)}
 	l.check("default", p.fallback.validate())

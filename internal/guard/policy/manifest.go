@@ -136,7 +136,6 @@ func override[T bool | Impact](field, declared *T) {
 }
 
 type manifestFile struct {
-	Description    string      `yaml:"description"` // for the policy's readers
 	ReadOnly       *bool       `yaml:"read_only"`
 	RequiresReview *bool       `yaml:"requires_review"`
 	DataClasses    []DataClass `yaml:"data_classes"`

@@ -1,4 +1,6 @@
 # A Stockade policy. Check it with: stockade policy validate FILE
+# For completion in an editor, run "stockade policy schema > stockade.schema.json" in this
+# folder, and make this the first line: # yaml-language-server: $schema=stockade.schema.json
 version: 1
 
 # What happens to a tool that no rule allows: allow, review or deny.

@@ -2,6 +2,9 @@ package secret
 
 const markerPrefix = "[REDACTED by Stockade: "
 
+// MarkerRule is the rule of a finding of our own marker.
+const MarkerRule = "secret.redaction-marker"
+
 // MarkerFor returns the text that stands in for a secret found by rule.
 func MarkerFor(rule string) string { return markerPrefix + rule + "]" }
 
@@ -12,5 +15,5 @@ func (p *pass) marker(at int) {
 	if byteAt(p.text, end) == ']' {
 		end++
 	}
-	p.add(newMatch("secret.redaction-marker", Marker, byForm, at, end))
+	p.add(newMatch(MarkerRule, Marker, byForm, at, end))
 }

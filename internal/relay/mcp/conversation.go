@@ -221,7 +221,7 @@ func (c *conversation) decide(e guard.Event) guard.Decision {
 func (c *conversation) reportDecision(e guard.Event, d guard.Decision) {
 	// Hiding a tool that the policy does not list is routine.
 	if d.Verdict != guard.Allow && (e.Kind != guard.ToolDefinition || len(d.Findings) > 0) {
-		c.report("%s: %s: %s", d.Verdict, d.Rule, d.Reason)
+		c.report("%s", d.Summary())
 	}
 }
 

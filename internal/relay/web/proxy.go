@@ -150,7 +150,7 @@ func (p *Proxy) CloseIdle() {
 func (p *Proxy) decide(e guard.Event) guard.Decision {
 	d := p.Guard.Decide(e)
 	if d.Verdict > guard.Warn && (!e.Preview || d.Verdict == guard.Deny) {
-		p.report("%s: %s: %s", d.Verdict, d.Rule, d.Reason)
+		p.report("%s", d.Summary())
 	}
 	return d
 }
