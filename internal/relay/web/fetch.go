@@ -45,9 +45,13 @@ func (x *exchange) follow(response *http.Response, upload *body) error {
 		return fmt.Errorf("%s redirected an upload that is too large to send again", x.host)
 	}
 	x.r = x.r.Clone(x.r.Context())
-	x.r.Body = io.NopCloser(bytes.NewReader(upload.raw()))
-	if !resends && x.r.Method != http.MethodHead {
-		x.r.Method, x.r.Body, x.r.ContentLength = http.MethodGet, http.NoBody, 0
+	if resends {
+		x.r.Body = io.NopCloser(bytes.NewReader(upload.raw()))
+	} else { // the transport may still be reading the upload
+		x.r.Body, x.r.ContentLength = http.NoBody, 0
+		if x.r.Method != http.MethodHead {
+			x.r.Method = http.MethodGet
+		}
 	}
 	if next.Scheme != x.target.Scheme || !strings.EqualFold(next.Host, x.target.Host) {
 		// Any other header may be a credential for the first host.
