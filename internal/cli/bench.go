@@ -85,7 +85,7 @@ func (o benchOptions) run(cmd *cobra.Command) error {
 	if err := o.seal(cmd, runner); err != nil {
 		return err
 	}
-	writer, err := o.evidenceWriter(cmd, runner, evidence.IdentifyCorpus(cases), plan)
+	writer, err := o.evidenceWriter(runner, evidence.IdentifyCorpus(cases), plan)
 	if err != nil {
 		return err
 	}

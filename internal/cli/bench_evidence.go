@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spf13/cobra"
-
 	"stockade.example/stockade/internal/bench"
 	"stockade.example/stockade/internal/bench/analysis"
 	"stockade.example/stockade/internal/bench/evidence"
@@ -21,7 +19,7 @@ import (
 )
 
 // evidenceWriter returns a writer whose folder is ready for the run, or nil if there is no --out.
-func (o benchOptions) evidenceWriter(cmd *cobra.Command, runner *play.Runner, cases evidence.CorpusID, plan gate.Plan) (w *evidence.Writer, err error) {
+func (o benchOptions) evidenceWriter(runner *play.Runner, cases evidence.CorpusID, plan gate.Plan) (w *evidence.Writer, err error) {
 	if o.out == "" {
 		if o.sign != "" {
 			return nil, errors.New("--sign needs --out, since it signs the folder's manifest")

@@ -90,7 +90,7 @@ func TestFromInstallToUninstall(t *testing.T) {
 		t.Fatalf("the call was not held: %s", held.Text)
 	}
 	u.approveInBrowser(id[1], privateValue)
-	outward.expect(send(privateValue), succeeded, privateValue)
+	outward.expect(send(privateValue), succeeded)
 	files.client.close()
 	outward.client.close()
 

@@ -134,11 +134,13 @@ func (v *value) count(least int) (int, bool) {
 func (v *value) version(known ...int) int {
 	field := v.get("schema_version")
 	n, ok := field.count(1)
-	if ok && slices.Contains(known, n) {
+	switch {
+	case !ok:
+	case slices.Contains(known, n):
 		return n
-	} else if ok && n > slices.Max(known) {
+	case n > slices.Max(known):
 		field.fault("is %d, and this release reads up to %d; upgrade Stockade", n, slices.Max(known))
-	} else if ok {
+	default:
 		field.fault("is %d; the known versions are %v", n, known)
 	}
 	return slices.Max(known)
