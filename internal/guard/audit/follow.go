@@ -55,12 +55,12 @@ func (t Tail) Run(ctx context.Context, path string) error {
 	if t.Lost == nil {
 		t.Lost = func(string) {}
 	}
-	r := &tailer{Tail: t, after: t.From.after}
+	r := &tailer{Tail: t, path: path, after: t.From.after}
 	for {
 		v, err := openView(path, nil)
 		switch {
 		case err == nil:
-			err = r.readView(ctx, v, newestPath(path))
+			err = r.readView(ctx, v)
 			v.close()
 		case errors.Is(err, fs.ErrNotExist) && t.Follow:
 			r.From.recent = false // whatever comes is new
@@ -85,14 +85,16 @@ func pause(ctx context.Context) error {
 
 type tailer struct {
 	Tail
+	path      string
 	after     uint64 // the newest ID dealt with
 	begun     bool
 	publicKey []byte // tells one log from the next
 	offset    int64  // of the first unread line in the file being read
 }
 
-// readView reads v, and follows its newest file while that is at path.
-func (r *tailer) readView(ctx context.Context, v *view, path string) error {
+// readView reads v, and follows its newest file until that is moved.
+func (r *tailer) readView(ctx context.Context, v *view) error {
+	path := newestPath(r.path)
 	if err := r.place(v); err != nil {
 		return err
 	}
@@ -156,8 +158,8 @@ func (r *tailer) visit(v *view, line []byte, e *entry) error {
 	if e.Version > version {
 		return versionError(v.dir, e.Version)
 	}
-	if r.after > 0 && e.Seq > r.after+1 {
-		r.explainGap(v, e.Seq-1)
+	if e.Seq > r.after+1 {
+		r.explainGap(e.Seq - 1)
 	}
 	r.after = e.Seq
 	if e.Type != typeDecision {
@@ -167,8 +169,22 @@ func (r *tailer) visit(v *view, line []byte, e *entry) error {
 }
 
 // explainGap tells of the IDs up to through, unless only checkpoints were pruned.
-func (r *tailer) explainGap(v *view, through uint64) {
-	switch p, _ := v.lastPruning(nil); { // with no statement, they are missing
+func (r *tailer) explainGap(through uint64) {
+	var p Pruning // with no statement, they are missing
+	// A prune that overtook us signed its statement after our view was taken.
+	_, _ = retryIfPruned(func() (*view, error) {
+		v, err := openView(r.path, nil)
+		if err == nil {
+			defer v.close()
+			p, err = v.lastPruning(nil)
+		}
+		return nil, err
+	})
+	if r.after == 0 { // only what is kept was asked for
+		r.after = p.Through
+	}
+	switch {
+	case r.after >= through:
 	case p.Through < through || p.Damaged:
 		r.Lost(fmt.Sprintf("IDs %d to %d are missing or damaged", r.after+1, through))
 	case p.Newest > r.after:

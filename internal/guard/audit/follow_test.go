@@ -76,3 +76,30 @@ func TestTailStarts(t *testing.T) {
 	}
 	wantError(t, Tail{From: After(1000)}.Run(t.Context(), string(f)), "ends at ID")
 }
+
+func TestTailTellsAPruneFromALoss(t *testing.T) {
+	wantLost := func(got []string, want ...string) {
+		t.Helper()
+		if !slices.Equal(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+	f := rotated(t, 4)
+	var lost []string
+	check(t, Tail{
+		Visit: func(d Logged, _ []byte) error {
+			if d.ID == 1 { // a slow reader is overtaken
+				return f.plan(t, 2).Prune()
+			}
+			return nil
+		},
+		Lost: func(why string) { lost = append(lost, why) },
+	}.Run(t.Context(), string(f)))
+	wantLost(lost, "IDs 6 to 10 were pruned before they were read")
+
+	_, lost = f.tail(t, Start{})
+	wantLost(lost)
+	check(t, os.Remove(f.path(f.names(t)[0])))
+	_, lost = f.tail(t, Start{})
+	wantLost(lost, "IDs 11 to 15 are missing or damaged")
+}

@@ -49,6 +49,7 @@ type File struct {
 
 	span   span
 	newest uint64 // that decision's ID
+	forAge bool   // the size alone would keep it
 }
 
 // PlanPrune changes nothing. It verifies the files that k would not keep.
@@ -72,12 +73,15 @@ func planPrune(dir string, k Keep, most int64) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	check, err := newVerifier(v, key.Public().(ed25519.PublicKey))
+	public := key.Public().(ed25519.PublicKey)
+	// Even a log that has its first file may have been pruned, and had that file put back.
+	pruned, err := v.lastPruning(public)
 	if err != nil {
 		return nil, err
 	}
-	if err := check.readRotated(dir, v.rotated[:len(p.Files)]); err != nil {
-		return nil, err
+	check := newVerifier(public, pruned)
+	if p.Files, err = check.confirm(dir, p.Files, k); err != nil || len(p.Files) == 0 {
+		return p, err
 	}
 	if check.otherVersion != 0 {
 		return nil, versionError(dir, check.otherVersion)
@@ -93,6 +97,22 @@ func planPrune(dir string, k Keep, most int64) (*Plan, error) {
 		}
 	}
 	return p, nil
+}
+
+// confirm verifies files, and returns those before the first that only seemed old:
+// its last decision was dated by a wrong clock, or added by someone with no key.
+func (v *verifier) confirm(dir string, files []File, k Keep) ([]File, error) {
+	for i, f := range files {
+		before := *v
+		if err := v.readRotated(dir, []span{f.span}); err != nil {
+			return nil, err
+		}
+		if f.forAge && time.Since(v.latest) <= k.age {
+			*v = before
+			return files[:i], nil
+		}
+	}
+	return files, nil
 }
 
 // beyond returns the oldest rotated files, for as long as one of k's limits is passed.
@@ -120,6 +140,7 @@ func (v *view) beyond(k Keep, most int64) ([]File, error) {
 		if err != nil || taken >= most || !tooLarge && !tooOld {
 			return files, err
 		}
+		file.forAge = !tooLarge
 		files, taken = append(files, file), taken+file.Bytes
 	}
 	return files, nil

@@ -198,6 +198,38 @@ func TestOnlyAPersonPrunesDamage(t *testing.T) {
 	}
 }
 
+// A prune reads only the files that it takes, so each must be signed to its end.
+func TestAnUnsignedStandInIsNotPruned(t *testing.T) {
+	f := rotated(t, 2)
+	name := f.names(t)[0]
+	s, _ := parseSpan(name)
+	synctest.Test(t, func(t *testing.T) { // whose clock is years behind
+		forged := folder(t.TempDir())
+		forged.crash(t, int(s.last))
+		f.write(t, name, forged.read(t, LogName))
+	})
+	check(t, SetKeep(string(f), keep(t, "90d")))
+	wantError(t, f.warnings(t), "do not verify")
+	f.wantProblem(t, 1, "no signature")
+}
+
+func TestABackdatedDecisionDoesNotAgeItsFile(t *testing.T) {
+	f := rotated(t, 0)
+	synctest.Test(t, func(t *testing.T) { f.session(t, 1) })
+	_, err := Rotate(string(f))
+	check(t, errors.Join(err, SetKeep(string(f), keep(t, "90d")), f.warnings(t)))
+	f.wantIntact(t, 5, 0)
+}
+
+func TestPruningAFileThatWasPutBack(t *testing.T) {
+	before := rotated(t, 3)
+	f, oldest := before.clone(t), before.names(t)[0]
+	check(t, f.plan(t, 2).Prune())
+	f.write(t, oldest, before.read(t, oldest))
+	check(t, f.plan(t, 1).Prune())
+	f.wantIntact(t, 6, 0)
+}
+
 func TestAForgedLimitPrunesNothing(t *testing.T) {
 	f, other := rotated(t, 2), folder(t.TempDir())
 	check(t, SetKeep(string(other), keep(t, "1KB")))

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"time"
 )
 
 // A verifier walks the chain, a line at a time.
@@ -19,6 +20,8 @@ type verifier struct {
 	last         link // of the last sound line
 	linked       bool // the line before was sound
 	otherVersion int
+	// latest is the latest time of a decision that is not after began.
+	latest, began time.Time
 	// anchors are the checkpoints that a head may name: the newest that one
 	// is known to have named, and those since.
 	anchors []link
@@ -26,14 +29,8 @@ type verifier struct {
 	gap link
 }
 
-func newVerifier(files *view, key ed25519.PublicKey) (*verifier, error) {
-	v := &verifier{key: key, anchors: []link{{}}, linked: true}
-	var err error
-	// The search is long only if it fails, and a log that has its first file needs none.
-	if len(files.rotated) == 0 || files.rotated[0].first > 1 {
-		v.pruned, err = files.lastPruning(key)
-	}
-	return v, err
+func newVerifier(key ed25519.PublicKey, pruned Pruning) *verifier {
+	return &verifier{key: key, pruned: pruned, anchors: []link{{}}, linked: true, began: time.Now()}
 }
 
 func (v *verifier) problem(line int, format string, args ...any) {
@@ -75,6 +72,8 @@ func (v *verifier) readRotated(dir string, spans []span) error {
 				v.problem(v.line+1, "the file is cut off or added to here: it should end with number %d", s.last)
 			case first != s.first || v.last.Seq != s.last: // readers go by the name
 				v.problem(1, "the file holds numbers %d to %d: it was renamed or replaced", first, v.last.Seq)
+			case v.signedLine < v.line && v.otherVersion == 0: // a prune reads no later checkpoint
+				v.problem(v.signedLine+1, "no signature covers the file from here, though rotating signs its end: it was rewritten")
 			}
 			return err
 		})
@@ -117,6 +116,9 @@ func (v *verifier) checkLine(line []byte, e *entry, fault error) {
 	case e.Type == typeDecision:
 		v.Records++
 		v.Unsigned++
+		if e.Time.After(v.latest) && !e.Time.After(v.began) {
+			v.latest = e.Time
+		}
 	case e.Type == typeCheckpoint:
 		v.checkCheckpoint(e, line)
 	case e.Type == typePrune && e.Pruned != nil:

@@ -82,10 +82,14 @@ func verify(path, keyPath string) (*Verification, error) {
 	if _, tampered := errors.AsType[headError](headErr); headErr != nil && !tampered {
 		return nil, headErr
 	}
-	v, err := newVerifier(files, key)
-	if err != nil {
-		return nil, err
+	var pruned Pruning
+	// The search is long only if it fails, and a log that has its first file needs none.
+	if len(files.rotated) == 0 || files.rotated[0].first > 1 {
+		if pruned, err = files.lastPruning(key); err != nil {
+			return nil, err
+		}
 	}
+	v := newVerifier(key, pruned)
 	if err := v.readAll(files); err != nil {
 		return nil, err
 	}
