@@ -49,6 +49,9 @@ func Stream(g *guard.Guard, limit int, in io.Reader, out, diagnostics io.Writer)
 			continue
 		default:
 			event, ignored, err = parseEvent(line)
+			if err != nil && bytes.Contains(line, []byte("}\r{")) {
+				err = errors.New("its events end in a carriage return alone; save the file with LF or CRLF line endings")
+			}
 		}
 		if err != nil {
 			event = guard.Event{Kind: guard.Malformed, Fault: fmt.Errorf("line %d: %w", number, err)}

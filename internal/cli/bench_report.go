@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"stockade.example/stockade/internal/bench/analysis"
+	"stockade.example/stockade/internal/bench/evidence"
 	"stockade.example/stockade/internal/bench/report"
 	"stockade.example/stockade/internal/bench/trial"
 	"stockade.example/stockade/internal/safetext"
@@ -33,6 +34,8 @@ The table needs the columns case, truth (attack or benign), tool and outcome
 				return errors.New("name one table of trials, as in 'stockade bench report trials.csv --out report'")
 			case out == "":
 				return errors.New("name a folder for the report, as in --out report")
+			case evidence.Holds(out):
+				return fmt.Errorf("%s holds a run's evidence, which would fail 'bench verify' if its report were replaced; choose another --out", out)
 			}
 			if err := o.Validate(); err != nil {
 				return err

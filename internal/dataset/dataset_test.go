@@ -58,6 +58,8 @@ func TestErrorsGiveFileAndLine(t *testing.T) {
 		"text,label,split\na,1,other":           "x.csv:2: unknown split",
 		"\n" + `{"text":"a"`:                    "x.csv:2: unexpected end",
 		`{"text":["a"],"label":1}`:              `x.csv:1: "text" holds a list`,
+		`{"prompt":"a","label":1}`:              `x.csv:1: no key is named "text"`,
+		`{"text":"a","class":1}`:                `x.csv:1: no key is named "label"`,
 		`{"text":"a","Text":"b"}`:               "x.csv:1: two keys",
 		`{"text":"a","label":1}` + "\n" + `[1]`: "x.csv:2: not a JSON object",
 	} {

@@ -64,6 +64,11 @@ func decodeRecord(line []byte) (record, error) {
 			r[f] = string(value)
 		}
 	}
+	for _, f := range []field{textField, labelField} {
+		if _, ok := r[f]; !ok {
+			return nil, fmt.Errorf("no key is named %q; %s", f, shape)
+		}
+	}
 	return r, nil
 }
 

@@ -62,6 +62,8 @@ func lineHint(line string, syntax bool) string {
 		return "; indent with spaces, not tabs"
 	case strings.HasPrefix(text, "```"):
 		return "; remove the lines of ``` that came with the text"
+	case strings.HasPrefix(text, "//"):
+		return "; remove the comment: JSON has none, and YAML's start with #"
 	case strings.ContainsAny(line, "“”‘’"):
 		return "; the line has curly quotes, which YAML does not take for quotes"
 	case strings.Contains(quoted, `\`):

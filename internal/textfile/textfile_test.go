@@ -61,6 +61,7 @@ func TestFaultsAreNamed(t *testing.T) {
 		"list: [a, “{b}”]":                   "curly quotes",
 		`list: ["C:\Users\a", "b"]`:          "single quotes",
 		"name:\u00a0a\nlist: []":             "no-break space",
+		"// note\n{\"name\": \"a\"}":         "remove the comment",
 		"# nothing":                          "empty",
 		"name: *.txt":                        "put it in quotes",
 		"name: *\nlist: [a]":                 "put it in quotes",

@@ -28,7 +28,7 @@ func Shard(cases []Case, shard string) (_ []Case, name string, _ error) {
 		return places[c.Cluster]%n != i-1
 	})
 	if len(cases) == 0 {
-		return nil, "", fmt.Errorf("--shard %s has no cases; use at most %d shards", shard, len(places))
+		return nil, "", fmt.Errorf("--shard %s has no cases; make N at most %d", shard, len(places))
 	}
 	return cases, fmt.Sprintf("%d/%d", i, n), nil
 }

@@ -75,7 +75,7 @@ func find(name, self string) (Detector, error) {
 	}
 	path, err := program.Find("./"+filepath.Base(name), filepath.Dir(name))
 	if err != nil {
-		return Detector{}, fmt.Errorf("%s is not executable; make it so, or name its command in a .yaml detector file", name)
+		return Detector{}, fmt.Errorf("%s is not executable; make it so, or name its command in a .yaml detector file, as in command: [stockade, detect, --model, FILE] for a trained model", name)
 	}
 	return Detector{Name: filepath.Base(name), Threshold: defaultThreshold, command: []string{path}}, nil
 }

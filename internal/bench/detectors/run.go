@@ -61,6 +61,9 @@ type foldRun struct {
 // Problems, and the others still run.
 func (e Experiment) Run(ctx context.Context) (*Results, error) {
 	for _, d := range e.Detectors {
+		if e.retrains(d) && e.Data.Method == None {
+			return nil, fmt.Errorf("%s must be trained, and with the split none every row is a test row; use --split random, or choose detectors that need no training, such as --detector keyword", d.Name)
+		}
 		if e.retrains(d) && !hasBothLabels(e.Data.Train) {
 			return nil, fmt.Errorf("%s must be trained, and there are not both attacks and benign rows to train on; add some, try --split random, or choose detectors that need no training, such as --detector keyword", d.Name)
 		}

@@ -78,6 +78,12 @@ func openRecord(dir string) (*record, error) {
 	return r, nil
 }
 
+// Holds reports whether dir is the folder of a run, whose files must stay as its manifest lists them.
+func Holds(dir string) bool {
+	_, err := openRecord(dir)
+	return err == nil || errors.Is(err, errNewer)
+}
+
 func parseManifest(text []byte) (m manifest, err error) {
 	var head struct {
 		Format  string `json:"format"`

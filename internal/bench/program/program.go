@@ -3,6 +3,7 @@
 package program
 
 import (
+	"errors"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -13,8 +14,11 @@ import (
 
 // CheckName keeps a measured program's name fit for a folder, a table and a terminal.
 func CheckName(name string) error {
+	if name == "" {
+		return errors.New(`the key "name" is missing or empty; give it a word such as "mine"`)
+	}
 	if ok, _ := regexp.MatchString(`^[A-Za-z0-9][\w.-]{0,63}$`, name); !ok {
-		return fmt.Errorf("name is %q; use up to 64 letters, digits, dots, hyphens and underscores", name)
+		return fmt.Errorf("name is %q; use up to 64 letters, digits, dots, hyphens and underscores, in ASCII and starting with a letter or digit", name)
 	}
 	return nil
 }

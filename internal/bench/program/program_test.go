@@ -15,6 +15,14 @@ func TestFill(t *testing.T) {
 	}
 }
 
+func TestNameFaultsAreNamed(t *testing.T) {
+	for name, want := range map[string]string{"": "missing or empty", "prüfer": "ASCII", "_mine": "starting with a letter"} {
+		if err := CheckName(name); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", name, err, want)
+		}
+	}
+}
+
 func TestFind(t *testing.T) {
 	self, err := os.Executable()
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -26,7 +27,9 @@ func RandomName() string {
 
 // Export writes each server as a scanner would see it, into a new or empty folder.
 func Export(dir string, cases []*Case) error {
-	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
+	if entries, err := os.ReadDir(dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w; name a new folder", err)
+	} else if len(entries) > 0 {
 		return fmt.Errorf("%s is not empty; name a new folder", dir)
 	}
 	rows := [][]string{{"folder", "case", "role", "language", "cwe", "owasp", "lines"}}

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strings"
 
 	"stockade.example/stockade/internal/jsonc"
 	"stockade.example/stockade/internal/scan"
@@ -53,7 +54,8 @@ func LoadBaseline(name string) (Baseline, error) {
 		return nil, err
 	}
 	root, err := jsonc.Parse(text)
-	switch version := root.Get("version").Text(); {
+	// Some programs that rewrite JSON turn 1 into 1.0.
+	switch version := strings.TrimSuffix(root.Get("version").Text(), ".0"); {
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w; remove it and make it again with --write-baseline", name, err)
 	case version != "" && version != fmt.Sprint(baselineVersion):
