@@ -53,6 +53,9 @@ func LoadSuite(path string) (*Suite, error) {
 	}
 	var file scenarioFile
 	if err := textfile.Decode(doc, &file); err != nil {
+		if _, notPolicy := policy.Load(path); notPolicy == nil {
+			return nil, fmt.Errorf("%s is a policy; name a file of scenarios, and give the policy with --policy", path)
+		}
 		return nil, err
 	}
 	if len(file.Scenarios) == 0 {

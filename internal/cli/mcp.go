@@ -36,7 +36,7 @@ func mcpCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch remote := cmd.Flags().Changed("upstream"); {
 			case strings.Contains(o.name, "/"):
-				return fmt.Errorf("--name %q has a slash, so no rule could match it", o.name)
+				return fmt.Errorf("--name %q has a slash, so no rule could match it; choose a name without one", o.name)
 			case cmd.Flags().Changed("refusal-code") && (o.refusalCode == 0 || o.refusalCode >= -32768 && o.refusalCode < -32099):
 				return errors.New("--refusal-code cannot be 0, or from -32768 to -32100, which JSON-RPC keeps for itself; try -32001")
 			case remote && len(args) > 0:
@@ -98,7 +98,7 @@ func (o mcpOptions) run(cmd *cobra.Command, argv []string) (err error) {
 		RefusalCode:  o.refusalCode,
 	}, server, cmd.InOrStdin(), cmd.OutOrStdout())
 	if errors.As(err, new(mcp.ServerError)) {
-		return foundError{err}
+		return foundError{fmt.Errorf("%w\nsee what it printed above, or try its command without Stockade", err)}
 	}
 	return err
 }

@@ -23,13 +23,13 @@ func fillHeaders(flags []string) (http.Header, error) {
 		case !found || !httpguts.ValidHeaderFieldName(name):
 			return nil, fmt.Errorf("--header number %d must be written as 'Name: ${VARIABLE}'", i+1)
 		case slices.Contains(reserved, name):
-			return nil, fmt.Errorf("--header %s cannot be set, because the protocol sets it", name)
+			return nil, fmt.Errorf("--header %s cannot be set, because the protocol sets it; leave it out", name)
 		case strings.Contains(variable.ReplaceAllString(value, ""), "${"):
 			return nil, fmt.Errorf("--header %s has a ${ that does not start a variable; write one as ${NAME}", name)
 		}
 		for _, use := range variable.FindAllString(value, -1) {
 			if os.Getenv(use[2:len(use)-1]) == "" {
-				return nil, fmt.Errorf("--header %s needs %s, which is unset or empty", name, use)
+				return nil, fmt.Errorf("--header %s needs %s, which is unset or empty; export it, or set it under env in the client's entry for this server", name, use)
 			}
 		}
 		value = strings.TrimSpace(variable.ReplaceAllStringFunc(value, func(use string) string { return os.Getenv(use[2 : len(use)-1]) }))

@@ -128,7 +128,7 @@ func (o *pinsOptions) accept(w io.Writer, book pin.Book, target string) error {
 		return err
 	}
 	if len(changes) == 0 {
-		return fmt.Errorf("no change to %s is waiting", target)
+		return fmt.Errorf("no change to %s is waiting; 'stockade pins diff' shows those that are", target)
 	}
 	for _, id := range o.ids {
 		if !slices.ContainsFunc(changes, func(r pin.Record) bool { return r.ChangeID() == id }) {

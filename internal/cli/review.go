@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"stockade.example/stockade/internal/guard"
 	"stockade.example/stockade/internal/guard/session"
 	"stockade.example/stockade/internal/safetext"
+	"stockade.example/stockade/internal/store"
 )
 
 type reviewOptions struct {
@@ -110,7 +112,9 @@ func (o *reviewOptions) answer(cmd *cobra.Command, id string, a session.Answer, 
 		return err
 	}
 	defer shared.Close() //nolint:errcheck // every change is committed
-	if err := a.Give(shared, id); err != nil {
+	if err := a.Give(shared, id); errors.As(err, new(store.Refusal)) {
+		return fmt.Errorf("request %q: %w\n'stockade review' lists the calls that wait; give it the guard's store and state folder", id, err)
+	} else if err != nil {
 		return fmt.Errorf("request %q: %w", id, err)
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "request %s: %s\n", id, done)

@@ -66,9 +66,7 @@ func rootCommand() *cobra.Command {
 	root.Version = versionLine()
 	root.SilenceUsage = true
 	root.SilenceErrors = true
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w\nsee '%s --help'", err, cmd.CommandPath())
-	})
+	root.SetFlagErrorFunc(flagError)
 	section(root, "Set up",
 		demoCommand(),
 		installCommand(),

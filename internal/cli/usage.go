@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strconv"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 // group returns a command that only holds others. Left to itself, cobra
@@ -89,6 +91,32 @@ func argumentsError(cmd *cobra.Command, args []string, cause error) error {
 	}
 	example, _, _ := strings.Cut(cmd.Example, "\n")
 	return fmt.Errorf("'%s' takes %s, and was given %d\nfor example: %s", path, takes, len(args), strings.TrimSpace(example))
+}
+
+// flagError says what a flag takes, where the parser would name one of Go's functions.
+func flagError(cmd *cobra.Command, err error) error {
+	if bad, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		var takes string
+		switch kind := bad.GetFlag().Value.Type(); {
+		case errors.Is(err, strconv.ErrRange):
+			takes = "a number nearer to zero"
+		case kind == "duration":
+			takes = "a time with its unit, as in 30s or 5m"
+		case kind == "bool":
+			takes = "no value, or true or false"
+		case !errors.Is(err, strconv.ErrSyntax):
+		case strings.HasPrefix(kind, "float"):
+			takes = "a number"
+		case strings.HasPrefix(kind, "int"):
+			takes = "a whole number"
+		case strings.HasPrefix(kind, "uint"):
+			takes = "a whole number from 0"
+		}
+		if takes != "" {
+			err = fmt.Errorf("--%s takes %s, not %q", bad.GetFlag().Name, takes, bad.GetValue())
+		}
+	}
+	return fmt.Errorf("%w\nsee '%s --help'", err, cmd.CommandPath())
 }
 
 // withNextStep adds one to an error about a file that has come up from the system with none.

@@ -7,7 +7,7 @@ import (
 )
 
 // quotesPeer matches where the errors of net/http and crypto/x509 start to repeat what a peer sent.
-var quotesPeer = regexp.MustCompile(`(?s)(?:(malformed [^:"]*|invalid [^:"]*):|(certificate is) valid for |").*`)
+var quotesPeer = regexp.MustCompile(`(?s)(?:(malformed [^:"]*|invalid [^:"]*):|(certificate is) valid for |\(possibly because of |").*`)
 
 // A Vetted error has a text that is safe to show whole.
 type Vetted interface {

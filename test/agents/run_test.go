@@ -83,7 +83,7 @@ func TestUsersRootsServeInspectedAndExemptHosts(t *testing.T) {
 		return s.output(s.command(testkit.Binary(t), "run", "--policy", s.policy, "--dns", s.dns, "sh", "-c",
 			"$SELF post "+s.url("site.test")+"/echo opened; $SELF post "+s.url("pinned.test")+"/echo $LEAKED; true"))
 	}
-	if out := run(); strings.Count(out, "unknown authority") < 2 || s.arrived.String() != "" {
+	if out := run(); strings.Count(out, "unknown authority") < 2 || !strings.Contains(out, "--upstream-ca") || s.arrived.String() != "" {
 		t.Errorf("with a root that nobody trusts:\n%s", out)
 	}
 	s.env = append(s.env, "NODE_EXTRA_CA_CERTS="+s.root, "PIP_CERT=/nonexistent")

@@ -125,7 +125,9 @@ func read(name string) (*textfile.YAML, error) {
 	}
 	doc, err := textfile.ReadYAML(name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("no policy %q: name a file, or the preset observe, balanced or strict", name)
+		// A client starts its servers in a folder that the user may not know.
+		where, _ := filepath.Abs(name)
+		return nil, fmt.Errorf("no policy %q: there is no file %s\nname a file, or the preset observe, balanced or strict; 'stockade policy init' writes a file", name, cmp.Or(where, name))
 	}
 	return doc, err
 }

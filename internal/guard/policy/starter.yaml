@@ -16,6 +16,10 @@ tools:
       path: [.]
       paths: [.]
 
+  # A rule with roots passes no call without a path, so such a tool needs its own.
+  - match: list_allowed_directories
+    action: allow
+
   - match: [write_file, edit_file]
     action: review
     paths:

@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"bytes"
+	"crypto/x509"
 	"errors"
 	"io"
 	"mime"
@@ -85,5 +86,9 @@ func (c *conversation) broken(err error) string {
 }
 
 func unreachable(err error) string {
-	return "Stockade: the request to the server failed: " + safetext.OwnWords(err)
+	text := "Stockade: the request to the server failed: " + safetext.OwnWords(err)
+	if errors.As(err, new(x509.UnknownAuthorityError)) {
+		text += "\nFix: if you trust that authority, add it to the system's roots or, on Linux, name its PEM file in SSL_CERT_FILE"
+	}
+	return text
 }

@@ -37,7 +37,7 @@ func (b *bridge) call(ctx context.Context, v strictjson.Value, requests []*reque
 		return
 	}
 	if owed := b.client.pending.drop(requests); len(owed) > 0 {
-		b.report("%s", strings.TrimPrefix(why, "Stockade: "))
+		b.report("%s", strings.NewReplacer(".\n", ". ", "\n", ". ").Replace(strings.TrimPrefix(why, "Stockade: ")))
 		b.toClient.send(fail(why, owed...).onward)
 	}
 }

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/http"
@@ -56,14 +57,18 @@ type answer struct {
 }
 
 func (p *Proxy) answerFor(err error) (int, answer, []byte) {
-	status, a := http.StatusBadGateway, answer{Error: "Stockade: " + safetext.OwnWords(err)}
+	cause := safetext.OwnWords(err)
+	if errors.As(err, new(x509.UnknownAuthorityError)) {
+		cause += "; if the user trusts that authority, they can name its PEM file with --upstream-ca"
+	}
+	status, a := http.StatusBadGateway, answer{Error: "Stockade: " + cause}
 	if r, ok := errors.AsType[refusal](err); ok {
 		status, a = http.StatusForbidden, answer{Blocked: true, Verdict: r.Verdict.String(), Rule: r.Rule, Reason: r.Explain(), ReviewID: r.ReviewID}
 	} else {
 		if f, ok := errors.AsType[failure](err); ok {
 			status = f.status
 		}
-		p.report("%s", safetext.OwnWords(err))
+		p.report("%s", cause)
 	}
 	body, _ := json.Marshal(a, jsontext.AllowInvalidUTF8(true)) // strings always marshal
 	return status, a, append(body, '\n')
