@@ -9,6 +9,7 @@ import (
 
 	"stockade.example/stockade/internal/clientconfig"
 	"stockade.example/stockade/internal/clients"
+	"stockade.example/stockade/internal/guard/policy"
 	"stockade.example/stockade/internal/safetext"
 )
 
@@ -59,8 +60,20 @@ func missingPart(s clientconfig.Server) string {
 	if _, err := os.Stat(w.Program); err != nil {
 		return "there is no program " + w.Program + "; run 'stockade install'"
 	}
-	if _, err := os.Stat(w.Policy); err != nil && filepath.IsAbs(w.Policy) {
-		return "there is no policy " + w.Policy + "; run 'stockade install --policy FILE'"
+	return policyFault(w.Policy)
+}
+
+// policyFault says why no guard could start with a policy file, or is empty.
+// It quotes nothing of the file, since a project's config could name any.
+func policyFault(path string) string {
+	if !filepath.IsAbs(path) {
+		return ""
+	}
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return "there is no policy " + path + "; run 'stockade install --policy FILE'"
+	}
+	if _, err := policy.Load(path); err != nil {
+		return "the policy " + path + " has a fault; run 'stockade policy validate' on it"
 	}
 	return ""
 }

@@ -77,8 +77,9 @@ func install(cmd *cobra.Command, policyName string, yes bool) error {
 		return err
 	}
 	files, out := clients.Find(backups), cmd.OutOrStdout()
-	clients.PlanInstall(files, wrapper)
+	clients.PlanInstall(files, wrapper, backups)
 	previewInstall(out, files, wrapper)
+	warnOfPolicies(cmd, files)
 	if os.Getenv("STOCKADE_STORE") != "" {
 		warn(cmd, "STOCKADE_STORE may hold a password, so it is not written to any config; set it where your clients start, or in each server's env")
 	}
@@ -104,6 +105,24 @@ func install(cmd *cobra.Command, policyName string, yes bool) error {
 		return foundError{errors.New("no server could be wrapped; each line above says what to do")}
 	}
 	return nil
+}
+
+// warnOfPolicies names each policy in the plan that has gone or been spoilt since it was set.
+func warnOfPolicies(cmd *cobra.Command, files []*clients.File) {
+	seen := map[string]bool{}
+	for _, f := range files {
+		if f.Err != nil {
+			continue
+		}
+		for _, s := range f.After.Servers {
+			if w, wrapped := s.Wrapper(); wrapped && !seen[w.Policy] {
+				seen[w.Policy] = true
+				if fault := policyFault(w.Policy); fault != "" {
+					warn(cmd, "some servers will not start, as "+fault)
+				}
+			}
+		}
+	}
 }
 
 func uninstall(cmd *cobra.Command, yes bool) error {

@@ -25,7 +25,7 @@ func previewInstall(w io.Writer, files []*clients.File, wrapper clientconfig.Wra
 		}
 		var rows []previewRow
 		for i, before := range f.Before.Servers {
-			rows = append(rows, installRow(before, f.After.Servers[i]))
+			rows = append(rows, installRow(before, f.After.Servers[i], wrapper.Home))
 		}
 		note := ""
 		if f.Project && f.Changes() {
@@ -53,7 +53,10 @@ func clashingNames(files []*clients.File) (names []string) {
 		}
 		for _, s := range f.After.Servers {
 			if w, wrapped := s.Wrapper(); wrapped {
-				_, identity := identify(s.Unwrapped().CommandLine())
+				identity := s.Unwrapped().URL.Text
+				if identity == "" {
+					_, identity = identify(s.Unwrapped().CommandLine())
+				}
 				if other, seen := identities[w.Name]; seen && other != identity && !slices.Contains(names, w.Name) {
 					names = append(names, w.Name)
 				}
@@ -64,11 +67,15 @@ func clashingNames(files []*clients.File) (names []string) {
 	return names
 }
 
-func installRow(before, after clientconfig.Server) previewRow {
+func installRow(before, after clientconfig.Server, commonHome string) previewRow {
 	old, was := before.Wrapper()
 	switch now, is := after.Wrapper(); {
 	case is && !was:
-		return previewRow{"wrap", before, commandText(append([]string{now.Program}, now.Args()...)...) + " " + serverText(before)}
+		detail := commandText(append([]string{now.Program}, now.Args(before)...)...) + " " + serverText(before)
+		if now.Home != commonHome && len(after.Env) > len(before.Env) {
+			detail += fmt.Sprintf("; its env gets %s=%s", home.Variable, now.Home)
+		}
+		return previewRow{"wrap", before, detail}
 	case is && now == old:
 		return previewRow{"keep", before, "already guarded, under " + cmp.Or(now.Policy, "balanced")}
 	case is:
@@ -135,6 +142,9 @@ func serverLabel(s clientconfig.Server) string {
 }
 
 func serverText(s clientconfig.Server) string {
+	if s.Command.Text == "" {
+		return "[its URL]"
+	}
 	program, _, _ := strings.Cut(filepath.Base(s.Command.Text), " ")
 	if len(s.Args) == 0 {
 		return program

@@ -27,7 +27,8 @@ type Server struct {
 	// Fault says why the entry could not be understood, or is empty.
 	Fault string
 
-	entry node
+	entry        node
+	oddlySpelled bool
 }
 
 // CommandLine returns the command and its arguments.
@@ -105,7 +106,7 @@ func server[V value[V]](entry V, keys []string) Server {
 	}
 	command := want("command", strictjson.String, "a string")
 	s.Command = Setting{"command", command.Text(), command.Line()}
-	for _, key := range []string{"url", "serverUrl", "httpUrl"} {
+	for _, key := range urlKeys {
 		if v := want(key, strictjson.String, "a string"); v.Text() != "" {
 			s.URL = Setting{key, v.Text(), v.Line()}
 		}

@@ -51,6 +51,9 @@ func Parse(data []byte, syntax Syntax) (*Document, error) {
 	if err != nil && !errors.Is(err, ErrNotConfig) {
 		return nil, err
 	}
+	for i, s := range d.Servers {
+		d.Servers[i].oddlySpelled = s.URL.Text != "" && d.spellsOddly(s)
+	}
 	return d, nil
 }
 

@@ -27,11 +27,35 @@ func quote(s string) string {
 	return `"` + b.String() + `"`
 }
 
+func quoteAll(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = quote(word)
+	}
+	return strings.Join(quoted, ", ")
+}
+
 func (d *Document) raw(n node) string { return d.text[n.start:n.end] }
 
 func replace(n node, text string) edit { return edit{n.start, n.end, text} }
 
 func insert(at int, text string) edit { return edit{at, at, text} }
+
+// key writes a name that needs no quotes in TOML.
+func (d *Document) key(name string) string {
+	if d.syntax == TOML {
+		return name
+	}
+	return quote(name)
+}
+
+// rename gives a member another name and value, and keeps what stands between the two.
+func (d *Document) rename(n node, name, value string) edit {
+	if gap, plain := strings.CutPrefix(d.text[n.name:n.start], d.key(n.label)); plain {
+		return edit{n.name, n.end, d.key(name) + gap + value}
+	}
+	return edit{n.name, n.end, d.pair(name, value)}
+}
 
 // pair writes a member whose name needs no quotes in TOML.
 func (d *Document) pair(name, value string) string {
@@ -157,6 +181,21 @@ func (d *Document) removeFirst(items []node) (edits []edit) {
 		if comma := d.commaAfter(n); comma >= 0 {
 			edits = append(edits, edit{comma, d.skipBlanks(comma + 1), ""})
 		}
+	}
+	return edits
+}
+
+// removeWhole is remove for a member that may since have become a TOML table with a header or dotted keys.
+func (d *Document) removeWhole(table, n node) (edits []edit) {
+	if n.written() {
+		return d.remove(table, n)
+	}
+	if n.header > 0 {
+		line := strings.LastIndexByte(d.text[:n.header], '\n') + 1
+		edits = append(edits, edit{line - len(d.breakBefore(line)), n.header, ""})
+	}
+	for _, member := range n.items {
+		edits = append(edits, d.remove(node{}, member)...)
 	}
 	return edits
 }

@@ -49,3 +49,8 @@ func (n node) exists() bool { return n.kind != strictjson.Absent }
 
 // written reports whether n has a place of its own.
 func (n node) written() bool { return n.end > 0 }
+
+// holdsTable reports whether a member of n has no place of its own.
+func (n node) holdsTable() bool {
+	return slices.ContainsFunc(n.items, func(member node) bool { return !member.written() })
+}

@@ -2,15 +2,21 @@ package clientconfig
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"stockade.example/stockade/internal/home"
 )
 
+// Defaults stand in for what a Wrapper leaves empty.
+type Defaults struct {
+	Policy string // for a server that had no guard
+	Home   string // for a server whose env would send the guard to another state folder
+}
+
 // Wrap puts w in front of each server that has no Obstacle, under the server's own name. In an entry
-// that has a Wrapper already, it sets the program, and the policy and the state folder unless they are
-// empty. A server that had none gets usualPolicy where w names no policy.
-func (d *Document) Wrap(w Wrapper, usualPolicy string) (*Document, error) {
+// that has a Wrapper already, it sets the program, and the policy and the state folder unless they are empty.
+func (d *Document) Wrap(w Wrapper, usual Defaults) (*Document, error) {
 	d, err := d.editEach(func(_ int, s Server) []edit {
 		if old, ok := s.Wrapper(); ok {
 			return d.update(s, old, w)
@@ -18,29 +24,41 @@ func (d *Document) Wrap(w Wrapper, usualPolicy string) (*Document, error) {
 		if s.Guarded() || s.Obstacle() != "" {
 			return nil
 		}
-		return d.wrap(s.entry, Wrapper{Program: w.Program, Policy: cmp.Or(w.Policy, usualPolicy), Name: s.RuleName()})
+		own := Wrapper{Program: w.Program, Policy: cmp.Or(w.Policy, usual.Policy), Name: s.RuleName()}
+		if s.URL.Text != "" {
+			return d.wrapRemote(s, own)
+		}
+		return d.wrap(s, own)
 	})
-	if err != nil || w.Home == "" {
-		return d, err
+	if err != nil {
+		return nil, err
 	}
 	return d.editEach(func(_ int, s Server) []edit {
-		if old, ok := s.Wrapper(); ok && old.Home != w.Home {
-			return d.setHome(s.entry, w.Home)
+		old, ok := s.Wrapper()
+		dir := cmp.Or(w.Home, old.Home)
+		if dir == "" && s.movesHome() {
+			dir = usual.Home
+		}
+		if ok && dir != old.Home {
+			return d.setHome(s.entry, dir)
 		}
 		return nil
 	})
 }
 
+// movesHome reports whether s sets a variable by which home.Dir finds the state folder.
+func (s Server) movesHome() bool {
+	return slices.ContainsFunc(s.Env, func(v Setting) bool {
+		return slices.Contains([]string{"HOME", "XDG_STATE_HOME", "LOCALAPPDATA"}, strings.ToUpper(v.Name))
+	})
+}
+
 // wrap moves the command into the arguments as it is spelled, so that it can come back the same.
-func (d *Document) wrap(entry node, w Wrapper) []edit {
-	var words []string
-	for _, arg := range w.Args() {
-		words = append(words, quote(arg))
-	}
-	command, args := entry.get("command"), entry.get("args")
-	items := strings.Join(append(words, d.raw(command)), ", ")
+func (d *Document) wrap(s Server, w Wrapper) []edit {
+	command, args := s.entry.get("command"), s.entry.get("args")
+	items := quoteAll(w.Args(s)) + ", " + d.raw(command)
 	if len(args.items) == 0 {
-		return []edit{replace(command, quote(w.Program)), d.fill(entry, "args", "[]", items)}
+		return []edit{replace(command, quote(w.Program)), d.fill(s.entry, "args", "[]", items)}
 	}
 	first := d.skipTrivia(args.start + 1)
 	return []edit{replace(command, quote(w.Program)), insert(first, items+d.separator(first))}
@@ -81,8 +99,12 @@ func (d *Document) Unwrap(backup *Document) (*Document, error) {
 	if backup != nil {
 		originals = backup.byIdentity()
 	}
+	d, err := d.unwrapRemotes()
+	if err != nil {
+		return nil, err
+	}
 	ids := d.identities()
-	d, err := d.editEach(func(i int, s Server) []edit {
+	d, err = d.editEach(func(i int, s Server) []edit {
 		env, before := s.entry.get("env"), originals[ids[i]].entry
 		variable, was := env.get(home.Variable), before.get("env").get(home.Variable)
 		switch _, wrapped := s.Wrapper(); {

@@ -34,6 +34,8 @@ func OwnBackups() (Backups, error) {
 	return Backups(under(state, home.Backups)), err
 }
 
+func (b Backups) stateFolder() string { return filepath.Dir(string(b)) }
+
 func (b Backups) folder(f *File) string {
 	sum := sha256.Sum256([]byte(f.target))
 	return filepath.Join(string(b), fmt.Sprintf("%x", sum[:8]))

@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,21 +23,20 @@ import (
 
 func TestMain(m *testing.M) {
 	if len(os.Args) == 2 && os.Args[1] == "serve" {
-		serve()
+		_ = greeter(os.Getenv("GREETING")).Run(context.Background(), &mcp.StdioTransport{})
 		return
 	}
 	testkit.Main(m)
 }
 
-// serve is this test binary as a server, whose tools answer with a variable.
-func serve() {
+func greeter(greeting string) *mcp.Server {
 	s := mcp.NewServer(&mcp.Implementation{Name: "greeter"}, nil)
 	for _, name := range []string{"greet", "wave"} {
 		mcp.AddTool(s, &mcp.Tool{Name: name}, func(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, any, error) {
-			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: os.Getenv("GREETING")}}}, nil, nil
+			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: greeting}}}, nil, nil
 		})
 	}
-	_ = s.Run(context.Background(), &mcp.StdioTransport{})
+	return s
 }
 
 func must(t *testing.T, err error) {
@@ -53,12 +54,13 @@ const (
 // A user has a home folder, a state folder in it, and a copy of the program.
 type user struct {
 	*testing.T
-	home, program string
+	home, state, program string
 }
 
 func newUser(t *testing.T) *user {
 	t.Parallel()
-	return &user{t, t.TempDir(), testkit.Binary(t)}
+	home := t.TempDir()
+	return &user{t, home, filepath.Join(home, "state"), testkit.Binary(t)}
 }
 
 func (u *user) path(name string) string { return filepath.Join(u.home, name) }
@@ -83,7 +85,7 @@ func (u *user) expect(name, want string) {
 
 func (u *user) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(u.program, args...)
-	cmd.Dir, cmd.Env = u.home, []string{"HOME=" + u.home, "STOCKADE_HOME=" + u.path("state"), "GORACE=" + os.Getenv("GORACE")}
+	cmd.Dir, cmd.Env = u.home, []string{"HOME=" + u.home, "STOCKADE_HOME=" + u.state, "GORACE=" + os.Getenv("GORACE")}
 	return cmd
 }
 
@@ -249,14 +251,45 @@ func TestTheProgramsPlace(t *testing.T) {
 	u.expect(cursor, strings.Replace(first, "old place/", "", 1))
 }
 
-func TestAWrappedServerStartsAndIsGuarded(t *testing.T) {
+func TestAScriptWithNoInterpreterIsLeft(t *testing.T) {
 	u := newUser(t)
+	u.write("bare", "exec server\n")
+	u.write("proper", "#!/bin/sh\nexec server\n")
+	u.write(cursor, `{"mcpServers": {"a": {"command": "./bare"}, "b": {"command": "./proper"}}}`)
+	u.run(0, "leave  a: its command is a script with no #! line", "install", "--yes")
+	u.run(0, "Guarded: 1 of 2", "install")
+}
+
+func TestAWrappedServerStartsAndIsGuarded(t *testing.T) {
 	self, err := os.Executable()
 	must(t, err)
-	u.write(cursor, fmt.Sprintf(`{"mcpServers": {"greeter": {"command": %q, "args": ["serve"], "env": {"GREETING": "hello"}}}}`, self))
-	u.write("p.yaml", "version: 1\ntools: [{match: greeter/greet, action: allow}]")
-	u.run(0, "", "install", "--yes", "--policy", "p.yaml")
+	remote := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return greeter("hello") }, nil))
+	t.Cleanup(remote.Close)
+	local := fmt.Sprintf(`"command": %q, "args": ["serve"], "env": {"GREETING": "hello"`, self)
+	for name, entry := range map[string]string{
+		"local":                  local + "}",
+		"with a home of its own": local + fmt.Sprintf(`, "HOME": %q}`, t.TempDir()),
+		"at a URL":               fmt.Sprintf(`"type": "http", "url": "%s/mcp"`, remote.URL),
+	} {
+		t.Run(name, func(t *testing.T) {
+			u, original := newUser(t), `{"mcpServers": {"greeter": {`+entry+`}}}`
+			if u.state = ""; name == "local" {
+				u.state = u.path("state")
+			}
+			u.write(cursor, original)
+			u.write("p.yaml", "version: 1\ntools: [{match: greeter/greet, action: allow}]")
+			u.run(0, "", "install", "--yes", "--policy", "p.yaml")
+			u.callGreeter()
+			u.run(0, "wave", "audit", "report", "--format", "json")
+			u.run(0, "", "uninstall", "--yes")
+			u.expect(cursor, original)
+		})
+	}
+}
 
+// callGreeter starts the entry as a client would, and expects only greet to be allowed.
+func (u *user) callGreeter() {
+	t := u.T
 	var config struct {
 		MCPServers map[string]struct {
 			Command string
@@ -267,7 +300,7 @@ func TestAWrappedServerStartsAndIsGuarded(t *testing.T) {
 	must(t, json.Unmarshal([]byte(u.read(cursor)), &config))
 	entry := config.MCPServers["greeter"]
 	cmd := exec.Command(entry.Command, entry.Args...)
-	cmd.Dir, cmd.Env = t.TempDir(), []string{"GORACE=" + os.Getenv("GORACE")}
+	cmd.Dir, cmd.Env = t.TempDir(), []string{"HOME=" + u.home, "GORACE=" + os.Getenv("GORACE")}
 	for name, value := range entry.Env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
@@ -281,5 +314,4 @@ func TestAWrappedServerStartsAndIsGuarded(t *testing.T) {
 		}
 	}
 	must(t, session.Close())
-	u.run(0, "wave", "audit", "report", "--format", "json")
 }

@@ -6,10 +6,10 @@ import (
 
 // PlanInstall sets what each file will be with w in front of its servers. If w names no
 // policy, wrapped servers keep theirs, and new ones get the policy that all of those share.
-func PlanInstall(files []*File, w clientconfig.Wrapper) {
+func PlanInstall(files []*File, w clientconfig.Wrapper, backups Backups) {
 	for _, f := range files {
 		if f.Err == nil {
-			f.After, f.Err = f.Before.Wrap(w, sharedPolicy(files, f))
+			f.After, f.Err = f.Before.Wrap(w, clientconfig.Defaults{Policy: sharedPolicy(files, f), Home: backups.stateFolder()})
 		}
 	}
 }
