@@ -23,6 +23,8 @@ type room struct {
 	used int
 	// over is the one claim that may pass the bound. Without it, half-read messages could wait on each other for ever.
 	over *claim
+	// excess is what over has read and used does not count.
+	excess int
 	// freed is closed when room is given back. It is nil while nobody waits.
 	freed chan struct{}
 }
@@ -30,9 +32,10 @@ type room struct {
 // A claim reads one message after another, and waits for room as each grows.
 type claim struct {
 	io.ReadCloser
-	room       *room
-	ctx        context.Context
-	read, held int
+	room *room
+	ctx  context.Context
+	read int
+	held int // under room.mu
 }
 
 func (r *room) claim(ctx context.Context, body io.ReadCloser) *claim {
@@ -69,15 +72,16 @@ func (c *claim) await() error {
 
 // take makes the claim cover what has been read, or else returns what to wait for.
 func (c *claim) take() <-chan struct{} {
-	r, more := c.room, c.read-c.held
+	r := c.room
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	switch {
+	switch more := c.read - c.held; {
 	case r.over == c:
+		r.excess = more
 	case r.used+more <= roomBytes:
 		r.used, c.held = r.used+more, c.read
 	case r.over == nil:
-		r.over = c
+		r.over, r.excess = c, more
 	default:
 		if r.freed == nil {
 			r.freed = make(chan struct{})
@@ -97,6 +101,12 @@ func (c *claim) release() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.used, c.held = r.used-c.held, 0; r.over == c {
+		r.over = nil
+	}
+	// A call may last for hours, and must not keep the one way out of a deadlock once it fits.
+	if r.over != nil && r.used+r.excess <= roomBytes {
+		r.used += r.excess
+		r.over.held += r.excess
 		r.over = nil
 	}
 	if r.freed != nil {

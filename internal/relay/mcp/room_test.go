@@ -44,6 +44,29 @@ func TestMessagesThatOutgrowTheRoomAllFinish(t *testing.T) {
 	})
 }
 
+// A small message may find the room full, and then outlast the crowd by hours.
+func TestALongCallDoesNotStayOverAnEmptyRoom(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var r room
+		grow := func(c *claim, n int64) *claim {
+			if _, err := io.CopyN(io.Discard, c, n); err != nil {
+				t.Fatal(err)
+			}
+			return c
+		}
+		begin := func(n int64) *claim { return grow(r.claim(t.Context(), io.NopCloser(endless{})), n) }
+		crowd := begin(roomBytes)
+		long := begin(4 * smallMessage)
+		crowd.release()
+		a, b := begin(roomBytes/3), begin(roomBytes/3)
+		grow(a, roomBytes/2).release()
+		grow(b, roomBytes/2).release()
+		if long.release(); r.used != 0 || r.over != nil {
+			t.Errorf("%d bytes are still claimed, and %v is over", r.used, r.over)
+		}
+	})
+}
+
 // fill takes all of a room, and returns what gives it back.
 func (r *room) fill(t *testing.T) (release func()) {
 	c := r.claim(t.Context(), io.NopCloser(endless{}))
