@@ -68,7 +68,20 @@ func (postgres) wasCut(err error) bool {
 		errors.Is(err, driver.ErrBadConn) || errors.Is(err, pgconn.ErrConnClosed)
 }
 
-func (postgres) explain(err error) error { return err }
+// explain gives one cause for a failed connection. The driver lists every try, and so
+// puts a refusal of TLS, which is routine, before the wrong password.
+func (postgres) explain(err error) error {
+	if !errors.As(err, new(*pgconn.ConnectError)) {
+		return err
+	}
+	if said, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return fmt.Errorf("failed to connect: %w; check the server, and the user, password and database in the store's URL", said)
+	}
+	if dial, ok := errors.AsType[*net.OpError](err); ok && dial.Op == "dial" {
+		return fmt.Errorf("failed to connect: %w; check that PostgreSQL is running at that address", dial)
+	}
+	return errors.New(strings.Join(strings.Fields(err.Error()), " "))
+}
 
 // Our statements wait for a row and then see it afresh, which a stricter isolation forbids.
 // And a replica that freezes within a change must not keep its rows from the others.

@@ -56,12 +56,13 @@ func TestOutages(t *testing.T) {
 	}
 	_, err := open(t, strings.Replace(server.URL, "@", "x@", 1), "").Key()
 	discreet(err, "password authentication failed")
+	discreet(err, "password and database in the store's URL")
 	_, err = open(t, strings.Replace(server.URL, "/postgres?", "/absent?", 1), "").Key()
 	discreet(err, `"absent" does not exist`)
 
 	must(t, s.Append(named("s"), []byte("before")))
 	server.Stop()
-	discreet(s.Append(named("s"), []byte("during")), "failed to connect")
+	discreet(s.Append(named("s"), []byte("during")), "check that PostgreSQL is running")
 	_, err = s.Key()
 	must(t, err)
 	late := s.another()

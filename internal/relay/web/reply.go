@@ -58,7 +58,7 @@ type answer struct {
 
 func (p *Proxy) answerFor(err error) (int, answer, []byte) {
 	cause := safetext.OwnWords(err)
-	if errors.As(err, new(x509.UnknownAuthorityError)) {
+	if f, ok := errors.AsType[failure](err); ok && errors.As(f.error, new(x509.UnknownAuthorityError)) {
 		cause += "; if the user trusts that authority, they can name its PEM file with --upstream-ca"
 	}
 	status, a := http.StatusBadGateway, answer{Error: "Stockade: " + cause}
