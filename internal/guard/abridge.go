@@ -25,6 +25,8 @@ type abridger struct {
 	within []string // the names that lead to the value in hand
 	// lost has the dotted names of what was not copied as it was. One that ends in * has lost keys or elements too.
 	lost []string
+	// concealed means that a value was left out for its name's sake.
+	concealed bool
 }
 
 func (a *abridger) lose(last ...string) {
@@ -46,6 +48,11 @@ func (a *abridger) replace(v strictjson.Value, mark string) strictjson.Value {
 	}
 	a.budget -= len(mark) + len(`"",`)
 	return strictjson.Quote(mark)
+}
+
+func (a *abridger) conceal(v strictjson.Value) strictjson.Value {
+	a.concealed = true
+	return a.replace(v, "[redacted]")
 }
 
 func (a *abridger) value(v strictjson.Value) strictjson.Value {
@@ -76,7 +83,7 @@ func (a *abridger) value(v strictjson.Value) strictjson.Value {
 			}
 			// Headers and command lines come as a name and then its value.
 			if n := len(kept); n > 0 && len(kept[n-1]) < 64 && !strings.Contains(kept[n-1].Text(), " ") && sensitiveKey(kept[n-1].Text()) {
-				kept = append(kept, a.replace(element, "[redacted]"))
+				kept = append(kept, a.conceal(element))
 			} else {
 				kept = append(kept, a.value(element))
 			}
@@ -112,7 +119,7 @@ func (a *abridger) object(v strictjson.Value) strictjson.Value {
 		a.within = append(a.within, name)
 		switch {
 		case sensitive:
-			value = a.replace(value, "[redacted]")
+			value = a.conceal(value)
 		case spent && value.Kind() >= strictjson.Array:
 			value = a.replace(value, "…")
 		default:

@@ -47,6 +47,7 @@ type Guard struct {
 	causes    causeMemory
 	trails    trailMemory
 	heads     headMemory
+	hidden    hiddenURLs
 	secrets   *secret.Scanner
 }
 

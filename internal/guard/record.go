@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -38,6 +39,13 @@ func (g *Guard) record(p *policy.Policy, e Event, d Decision) audit.Record {
 	}
 	a := abridger{budget: recordedBytes, longest: recordedText, clean: g.scrub}
 	switch {
+	case e.URL != "" && (e.Part || !e.Kind.outbound()) && g.hidden.has(e.URL):
+		a.clean = func(text string) string {
+			if text == urlKey {
+				return text
+			}
+			return "[redacted]"
+		}
 	case d.secrets == splitSecrets, d.followed[allValues]:
 		a.clean = func(string) string { return "[redacted]" }
 	case d.followed != nil:
@@ -50,21 +58,30 @@ func (g *Guard) record(p *policy.Policy, e Event, d Decision) audit.Record {
 	case d.secrets == noSecrets && e.Kind.outbound() && !e.Part:
 		a.clean = func(text string) string { return safetext.Clip(text, recordedText) } // it has just been inspected
 	}
-	if e.Kind == HTTPRequest || e.Kind == Connection {
-		// The server is then a host, whose name may be what is leaking.
-		if r.Server = g.scrub(e.Server); d.followed != nil || d.secrets == splitSecrets {
+	r.Arguments = jsontext.Value(a.value(e.shownArguments()))
+	unscannable := d.followed != nil || d.secrets == splitSecrets
+	if e.URL != "" && a.lost != nil && unscannable && !e.Part {
+		g.hidden.add(e.URL)
+	}
+	if e.Kind == HTTPRequest || e.Kind == HTTPResponse || e.Kind == Connection {
+		// The server is then a host, whose name may be what is leaking. In lower case, a scan may not know it.
+		if unscannable || a.lost != nil && !bytes.Contains(bytes.ToLower(r.Arguments), []byte(e.Server)) {
 			r.Server = ""
+		} else {
+			r.Server = g.scrub(e.Server)
 		}
 	}
-	r.Arguments = jsontext.Value(a.value(e.shownArguments()))
 	d.recordRoute(&r)
 	g.recordContext(&r, p, e, d, &a)
 	return r
 }
 
+// urlKey is the argument under which a record has an event's URL.
+const urlKey = "uri"
+
 func (e Event) shownArguments() strictjson.Value {
 	if e.URL != "" {
-		return strictjson.NewObject(strictjson.Member{Name: "uri", Value: strictjson.Quote(e.URL)})
+		return strictjson.NewObject(strictjson.Member{Name: urlKey, Value: strictjson.Quote(e.URL)})
 	}
 	return e.Arguments
 }

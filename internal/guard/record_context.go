@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 
 	"stockade.example/stockade/internal/guard/audit"
@@ -63,23 +64,28 @@ func (g *Guard) recordContext(r *audit.Record, p *policy.Policy, e Event, d Deci
 			r.Files = append(r.Files, name)
 		}
 	}
-	if !d.recordHosts(r, g.scrub) {
+	if !d.recordHosts(r, a.concealed, g.scrub) {
 		hide(audit.PartHosts)
 	}
 }
 
 // recordHosts reports whether it could name them all.
-func (d Decision) recordHosts(r *audit.Record, scrub func(string) string) (whole bool) {
+func (d Decision) recordHosts(r *audit.Record, concealed bool, scrub func(string) string) (whole bool) {
 	whole = len(d.hosts) <= recordedHosts && len(d.reached) <= recordedHosts
 	// A host's name may be what is leaking. Then it is kept only if it has come through redaction.
-	leaks := d.secrets != noSecrets || d.followed != nil || r.Hides(audit.PartArguments+".uri")
+	leaks := concealed || d.secrets != noSecrets || d.followed != nil || r.Hides(audit.PartArguments+"."+urlKey)
 	var kept []byte
 	if leaks {
 		kept = bytes.ToLower(r.Arguments)
 	}
 	shown := func(h address.Host) bool {
 		ok := !leaks || bytes.Contains(kept, []byte(h.Name))
-		whole = whole && ok
+		if !ok {
+			whole, r.Reason = false, strings.ReplaceAll(r.Reason, h.Name, "[redacted]")
+			if strings.Contains(r.Fix, h.Name) {
+				r.Fix = "" // it would not work without the name
+			}
+		}
 		return ok
 	}
 	for _, h := range d.hosts[:min(len(d.hosts), recordedHosts)] {
