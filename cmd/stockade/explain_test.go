@@ -158,6 +158,9 @@ func TestPastingWhatExplainGivesLetsThatCallThroughAndNoMore(t *testing.T) {
 			if passes(reply) || !strings.Contains(text, rule) {
 				t.Fatalf("the call was not stopped by %s: %s\n%s", rule, reply, text)
 			}
+			if !strings.Contains(text, "restart the client") {
+				t.Errorf("nothing says that a running guard keeps its policy:\n%s", text)
+			}
 			u.save("version: 1\n" + c.policy + text[strings.LastIndex(text, "\n\n"):])
 			for i, reply := range u.converse("second", append(append(c.before, c.others...), c.call))[len(c.before):] {
 				if passes(reply) != (i == len(c.others)) {

@@ -113,12 +113,13 @@ func describeRemedy(r audit.Logged, remedy guard.Remedy) string {
 		}
 		return text
 	}
-	text += "If it is intended, add this to your policy file, under any such key that is already there."
+	text += "If it is intended, add this to your policy file. Where that has a key already, add only the entries under it."
 	if strings.Contains(addition, "reason: WHY") {
 		text += " Put your reason for WHY."
 	}
 	if strings.Contains(addition, `argument: "arguments"`) {
 		text += "\nThe argument \"arguments\" is the call as a whole: a finding in any one argument is not exempt."
 	}
+	text += "\nThen restart the client, if it starts the guard: over stdio, a guard reads its policy only once."
 	return text + "\nIn place of the preset balanced, start a file with the lines 'version: 1' and 'default: allow'.\n\n" + safetext.Lines(addition)
 }

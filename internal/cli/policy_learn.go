@@ -19,7 +19,10 @@ func policyLearnCommand() *cobra.Command {
 Work for a while under --policy observe first. The policy allows the tools,
 folders and hosts that were used, and denies the rest. Nothing is learned from
 a call that was flagged: a comment at the end lists those, with the reasons.
-LOG is your own log unless given.`,
+LOG is your own log unless given.
+
+The shell empties the file after > first, and no edit of yours is carried over.
+To learn again, write to a new file and compare the two.`,
 		Example: "  stockade policy learn > " + policyFile,
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

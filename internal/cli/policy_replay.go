@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -30,7 +31,7 @@ The status is 1 if any would change. LOG is your own log unless given.`,
 				return err
 			}
 			log, replay := decisionLog{args: args}, guard.NewReplay(p, dryRun())
-			var report replayReport
+			report := replayReport{denied: map[uint64]bool{}}
 			if err := log.each(func(r audit.Logged) { report.add(r, replay.Decide(r.Record)) }); err != nil {
 				return err
 			}
@@ -50,13 +51,21 @@ The status is 1 if any would change. LOG is your own log unless given.`,
 type replayReport struct {
 	events, stricter int
 	changes, doubts  likeEvents
+	// denied has the calls that are surely denied. They would have had no result to be in doubt about.
+	denied map[uint64]bool
 }
 
 func (t *replayReport) add(r audit.Logged, o guard.Outcome) {
+	if o.Doubt != "" && t.denied[r.Call] {
+		return
+	}
+	if o.Doubt == "" && o.Now.Verdict == guard.Deny {
+		t.denied[r.ID] = true
+	}
 	t.events++
 	switch {
 	case o.Doubt != "":
-		t.doubts.add(r.ID, o.Doubt, "first: "+eventName(r))
+		t.doubts.add(r.ID, o.Doubt, eventName(r))
 	case o.Now.Verdict != o.Was:
 		if o.Now.Verdict > o.Was {
 			t.stricter++
@@ -81,24 +90,41 @@ type likeEvents struct {
 }
 
 type likeEvent struct {
-	title, detail string
-	ids           []string
-	events        int
+	title   string
+	details []*eventDetail
+	// others counts the events whose details are not listed.
+	others int
+}
+
+// An eventDetail is what some events under a title have in common, such as a host.
+type eventDetail struct {
+	text   string
+	ids    []string
+	events int
 }
 
 func (l *likeEvents) add(id uint64, title, detail string) {
-	const idsShown = 5
+	const detailsShown, idsShown = 5, 5
 	g := l.byTitle[title]
 	if g == nil {
 		if l.byTitle == nil {
 			l.byTitle = map[string]*likeEvent{}
 		}
-		g = &likeEvent{title: title, detail: detail}
+		g = &likeEvent{title: title}
 		l.byTitle[title], l.groups = g, append(l.groups, g)
 	}
 	l.events++
-	if g.events++; g.events <= idsShown {
-		g.ids = append(g.ids, fmt.Sprint(id))
+	i := slices.IndexFunc(g.details, func(d *eventDetail) bool { return d.text == detail })
+	if i < 0 {
+		if i = len(g.details); i == detailsShown {
+			g.others++
+			return
+		}
+		g.details = append(g.details, &eventDetail{text: detail})
+	}
+	d := g.details[i]
+	if d.events++; d.events <= idsShown {
+		d.ids = append(d.ids, fmt.Sprint(id))
 	}
 }
 
@@ -109,11 +135,17 @@ func (l *likeEvents) under(heading string) string {
 	var b strings.Builder
 	b.WriteString(heading + "\n")
 	for _, g := range l.groups {
-		ids := strings.Join(g.ids, ", ")
-		if more := g.events - len(g.ids); more > 0 {
-			ids += fmt.Sprintf(" and %d more", more)
+		fmt.Fprintf(&b, "  %s\n", safetext.Visible(g.title))
+		for _, d := range g.details {
+			ids := strings.Join(d.ids, ", ")
+			if more := d.events - len(d.ids); more > 0 {
+				ids += fmt.Sprintf(" and %d more", more)
+			}
+			fmt.Fprintf(&b, "    ID %s; %s\n", ids, safetext.Visible(d.text))
 		}
-		fmt.Fprintf(&b, "  %s\n    ID %s; %s\n", safetext.Visible(g.title), ids, safetext.Visible(g.detail))
+		if g.others > 0 {
+			fmt.Fprintf(&b, "    and %d more, which differ from these\n", g.others)
+		}
 	}
 	return b.String() + "\n"
 }

@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -52,7 +51,9 @@ func RemedyFor(r audit.Record, definition *audit.Record) (m Remedy) {
 		m.step("No policy can name this tool alone, because the log withholds its name. Have the server rename it.")
 		return m
 	case r.Rule == string(policy.RuleDefault):
-		m.tool = policy.ToolPattern(r.Server, r.Tool)
+		if m.tool = policy.ToolPattern(r.Server, r.Tool); r.Files != nil {
+			m.step("The rule below lets this tool name any file. To limit it, add a paths key with roots for: " + strings.Join(r.Files, ", ") + ".")
+		}
 	case strings.HasPrefix(r.Rule, "policy."):
 		m.step("No exemption lifts a rule for tools. Instead, " + r.Fix + ".")
 	case r.Rule == ruleRejected:
@@ -129,7 +130,7 @@ func (m *Remedy) exempt(r audit.Record, f audit.Finding) {
 	hosts := loggedHosts(r)
 	if r.Hides(audit.PartHosts) {
 		hosts = nil
-		m.step(fmt.Sprintf("The log withholds a host, so the exemption from %s is for any. Narrow it with a host key.", f.Rule))
+		m.step("The log withholds a host, so each exemption below is for any. Narrow it with a host key.")
 	}
 	keys := narrowest(loggedEvent(r), f.Rule, f.Path, hosts)
 	if !slices.ContainsFunc(m.exemptions, func(other []string) bool { return slices.Equal(other, keys) }) {

@@ -119,6 +119,10 @@ func callOf(r audit.Logged) policy.Call {
 	return policy.Call{Server: r.Server, Tool: r.Tool, Arguments: strictjson.Value(r.Arguments), Dirs: r.Dirs}
 }
 
+func (l *learner) manifest(r audit.Logged) policy.Manifest {
+	return l.plain.Manifest(callOf(r), policy.ClaimsOf(r.Claims))
+}
+
 // notice finds what one call says of others: which hosts are in ordinary use, and which arguments take paths.
 func (l *learner) notice(r audit.Logged) {
 	if l.flagged(r) != "" {
@@ -146,6 +150,10 @@ func (l *learner) read(r audit.Logged) (files map[string][]string, why string) {
 		return nil, why
 	}
 	for _, to := range r.Destinations {
+		// A command's variable is everyday work. A URL that only the tool can read is a way round the list of hosts.
+		if to.Host == "" && !l.manifest(r).Has(policy.Execution) {
+			return nil, "has a host that cannot be read"
+		}
 		if l.followsInjection(r) && !l.vouched[to.Host] {
 			return nil, fmt.Sprintf("goes somewhere new after the suspected injection in decision %d", l.injected[r.Session])
 		}

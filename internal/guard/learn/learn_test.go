@@ -284,6 +284,32 @@ func TestWhatIsLeftOut(t *testing.T) {
 	}
 }
 
+func TestOneOddCallOpensNoMore(t *testing.T) {
+	w := newWorld(t)
+	for _, dir := range []string{".config/app", ".dotfiles/.git"} {
+		if err := os.MkdirAll(w.path(dir), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	usual := []guard.Event{read(w.path("site/a")), read(w.path(".dotfiles")), fetch("https://docs.example/")}
+	w.observe(append(usual, read(w.path(".config")), read(os.TempDir()), fetch("https://*/"))...)
+	result, g := w.learn()
+	w.expect(result, g, true, usual...)
+	w.expect(result, g, false, read(w.path(".config/app/settings")), read(filepath.Join(os.TempDir(), "a")), fetch("https://exa$mple.com/"))
+}
+
+func TestAHostFromExplainCanBePastedUnderTheLearnedOnes(t *testing.T) {
+	w, local := newWorld(t), fetch("http://localhost:3000/")
+	w.observe(local, fetch("https://docs.example/"))
+	result, _ := w.learn()
+	_, entries, _ := strings.Cut(guard.RemedyFor(w.log[0].Record, nil).Policy(), "allow:\n")
+	p, err := policy.Parse("p", []byte(string(result.Policy)+entries))
+	if err != nil {
+		t.Fatal(err)
+	}
+	w.expect(result, guard.New(p, guard.Setup{}), true, local, fetch("https://docs.example/"))
+}
+
 func TestARepositorysPathIsNoLocalOne(t *testing.T) {
 	w := newWorld(t)
 	w.observe(call("github", "get_file_contents", object{"owner": "acme", "path": "src/a.go"}), call("git", "git_diff", object{"target": "main"}))

@@ -18,8 +18,7 @@ var vagueNames = words.NewSet(`target from output uri`)
 // pathsIn returns the arguments of a tool call that surely take a path. A relative
 // one given to a tool that reaches a network, such as a repository's file, is not ours.
 func (l *learner) pathsIn(r audit.Logged) (names []string) {
-	call := callOf(r)
-	m := l.plain.Manifest(call, policy.ClaimsOf(r.Claims))
+	call, m := callOf(r), l.manifest(r)
 	local := m.Has(policy.LocalPath) && !m.Outward() && !r.Remote
 	for _, name := range r.Files {
 		if local && !vagueNames[words.Last(name)] || slices.ContainsFunc(policy.ArgumentValues(call.Arguments, name), isFullPath) {
@@ -81,6 +80,8 @@ func (l *learner) filesOf(r audit.Logged) (files map[string][]string, why string
 				return nil, "has a relative path, and the log does not say from where"
 			case slices.ContainsFunc(targets, l.disk.holdsHome):
 				return nil, "names a whole home folder or one above it, which is never made a root"
+			case slices.ContainsFunc(targets, l.disk.isSharedFolder):
+				return nil, "names a whole system folder, or a dot folder in a home, which is never made a root"
 			case slices.ContainsFunc(targets, func(target string) bool { return !l.disk.canRoot(target) }):
 				return nil, "has * or ? in a path, where no root can"
 			}

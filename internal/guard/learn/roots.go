@@ -54,6 +54,20 @@ func (d disk) isShared(dir string) bool {
 		d.holdsHome(parent) && (strings.HasPrefix(name, ".") || name == "library" || name == "appdata")
 }
 
+// isSharedFolder reports whether a path is such a folder itself, and no project's. As a root, it would cover all that is in it.
+func (d disk) isSharedFolder(path string) bool {
+	if !d.isShared(path) || isRepository(path) {
+		return false
+	}
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func isRepository(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, ".git"))
+	return err == nil
+}
+
 // folderOf returns the folder that stands for a path: itself, or the one that it is in if that is not shared.
 func (d disk) folderOf(path string) (folder string, ok bool) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
@@ -73,7 +87,7 @@ func (d disk) canRoot(path string) bool {
 // repositoryOf returns the top of the git repository that a folder is in, or "".
 func (d disk) repositoryOf(dir string) string {
 	for ; !d.isShared(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+		if isRepository(dir) {
 			return dir
 		}
 	}

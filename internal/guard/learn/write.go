@@ -44,7 +44,7 @@ func (l *learner) rules() string {
 	}
 	b.WriteString("\nnetwork:\n  default: deny\n")
 	if hosts := l.hostList(); hosts != nil {
-		b.WriteString(list("  ", "allow", hosts))
+		b.WriteString(column("  ", "allow", hosts)) // as "audit explain" gives more of them
 	}
 	section = "\n# These named a host that could not be read, as in a variable, so the list of hosts cannot hold them.\nexemptions:\n"
 	for _, t := range tools {
@@ -115,6 +115,10 @@ func list(indent, key string, items []string) string {
 		}
 		return line + "\n"
 	}
+	return column(indent, key, items)
+}
+
+func column(indent, key string, items []string) string {
 	text := indent + key + ":\n"
 	for _, item := range items {
 		text += indent + "  - " + policy.Quote(item) + "\n"

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
+	"strings"
 
 	"stockade.example/stockade/internal/textfile"
 )
@@ -129,7 +131,16 @@ func read(name string) (*textfile.YAML, error) {
 		where, _ := filepath.Abs(name)
 		return nil, fmt.Errorf("no policy %q: there is no file %s\nname a file, or the preset observe, balanced or strict; 'stockade policy init' writes a file", name, cmp.Or(where, name))
 	}
-	return doc, err
+	if err == nil {
+		return doc, nil
+	}
+	if info, statErr := os.Stat(name); statErr == nil && info.Mode().IsRegular() && info.Size() == 0 {
+		return nil, fmt.Errorf("%w\na shell's > empties a file before its command runs; if 'stockade policy learn' wrote this one, run it again", err)
+	}
+	if strings.Contains(err.Error(), "already defined at") { // the parser has no type for it
+		return nil, fmt.Errorf("%w\nkeep the first of the two keys, and move the entries of the second under it", err)
+	}
+	return nil, err
 }
 
 // A loader gathers every fault in a file, so that one run shows them all.
