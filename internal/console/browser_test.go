@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -43,6 +44,11 @@ func (p tab) awaitText(selector, want string) {
 }
 
 func (p tab) click(selector string) { p.t.Helper(); browser.Click(p.ctx, p.t, selector) }
+
+func (p tab) choose(id, value string) {
+	p.t.Helper()
+	p.eval(`Object.assign(document.getElementById("` + id + `"), {value: ` + quote(value) + `}).dispatchEvent(new Event("input"))`)
+}
 
 func (p tab) open(link string) {
 	p.t.Helper()
@@ -90,16 +96,18 @@ func TestInABrowser(t *testing.T) {
 		p.click("#tab-approvals")
 		p.awaitText(first+" pre", `"n": 9007199254740993`)
 		p.await(`document.querySelector(` + quote(second) + `)`)
+		equal(t, "a notice on a call that is shown whole", p.eval(textOf(first+" .notice")), "")
 		place := `JSON.stringify(document.querySelector(` + quote(second+` [value="deny"]`) + `).getBoundingClientRect())`
 		before := p.eval(place)
 
 		p.click(first + ` [value="once"]:enabled`)
 		p.awaitText(first, "Approved once")
-		third := card(t, desk.call("ask_more", object{"n": 3}))
-		p.await(`document.querySelector(` + quote(third) + `)`)
+		third := card(t, desk.call("ask_more", object{"token_address": "hidden by its name"}))
+		p.awaitText(third+" .notice", "is not shown")
 		equal(t, "the second card's button", p.eval(place), before)
 		contains(t, desk.call("ask", exact), ran)
 
+		p.await(`document.querySelector(` + quote(second+" button:enabled") + `)`)
 		p.do(chromedp.Focus(second+` [value="deny"]`), chromedp.KeyEvent(kb.Enter))
 		p.awaitText(second, "Denied")
 		contains(t, desk.call("ask", object{"n": 2}), "review.denied")
@@ -157,14 +165,12 @@ func TestInABrowser(t *testing.T) {
 
 	p.run("filters", func(p tab, t *testing.T) {
 		names := `Array.from(document.querySelectorAll(".row .name bdi"), n => n.textContent).join(" ")`
-		choose := func(id, value string) {
-			p.eval(`Object.assign(document.getElementById("` + id + `"), {value: ` + quote(value) + `}).dispatchEvent(new Event("input"))`)
-		}
 		p.click("#flows .link")
-		equal(t, "one session", p.eval(names), "web/http_post web/http_post web/fetch web/fetch crm/get_customer")
-		choose("verdict", "allow")
+		// Flows are fetched apart, and can be ahead of the list.
+		p.await(names + ` === "web/http_post web/http_post web/fetch web/fetch crm/get_customer"`)
+		p.choose("verdict", "allow")
 		equal(t, "and one verdict", p.eval(names), "web/fetch crm/get_customer")
-		choose("tool", "crm/*")
+		p.choose("tool", "crm/*")
 		equal(t, "and one server", p.eval(names), "crm/get_customer")
 		p.do(chromedp.KeyEvent("/"), chromedp.KeyEvent("COLLECT flow.private"))
 		p.click("#reset")
@@ -175,11 +181,27 @@ func TestInABrowser(t *testing.T) {
 		contains(t, p.eval(textOf(".facts")), `"body": "[redacted]"`, "flow.private at arguments.body")
 		id := strings.TrimPrefix(p.eval(textOf(".command")), "stockade audit explain ")
 		equal(t, "the tool of that ID", m.logged(id).Tool, "http_post")
-		choose("search", "")
+		p.choose("search", "")
 		desk.call("add", object{"path": "while-reading"})
 		p.awaitText("#tally", "1 new")
 		p.click(".row[open] summary")
 		p.awaitText(".row", "while-reading")
+	})
+
+	p.run("an observing guard shows what it would have refused", func(p tab, t *testing.T) {
+		observer := newMachine(t, "", "observe: true\ntools: [{match: drop, action: deny}]\n")
+		must(t, os.Symlink(filepath.Join(m.dir, "state"), filepath.Join(observer.dir, "state")))
+		db := observer.guard("three", "db", mockTool{Name: "drop"}, mockTool{Name: "note"})
+		contains(t, db.call("drop", object{}), ran)
+		db.call("note", object{})
+		badges := `Array.from(document.querySelectorAll(".row .badge"), n => n.textContent).join()`
+		p.awaitText(".row", "db/note")
+		p.choose("session", "three")
+		equal(t, "verdicts", p.eval(badges), "allow,would deny,would deny") // the call, and its tool in the listing
+		p.choose("verdict", "deny")
+		equal(t, "denials", p.eval(badges), "would deny,would deny")
+		p.choose("verdict", "")
+		p.choose("session", "")
 	})
 
 	p.run("traffic stays text", func(p tab, t *testing.T) {
@@ -192,8 +214,9 @@ func TestInABrowser(t *testing.T) {
 		for view, want := range map[string]string{"approvals": request + " pre", "changes": "#changes", "flows": "#flows h2", "decisions": ".row .who"} {
 			p.click("#tab-" + view)
 			p.awaitText(want, spelled)
-			p.eval(`document.querySelectorAll(".row").forEach(r => r.open = true)`)
-			p.await(`!document.querySelector(".row:not(:has(.facts))")`)
+			// Not while they are hidden: an open row would keep the newest out of the list.
+			p.eval(`document.querySelectorAll("#` + view + ` .row").forEach(r => r.open = true)`)
+			p.await(`!document.querySelector("#` + view + ` .row:not(:has(.facts))")`)
 			p.do(chromedp.EmulateViewport(340, 700))
 			equal(t, view+" is wider than a phone", p.eval(`document.documentElement.scrollWidth > 340`), "false")
 			p.do(chromedp.EmulateViewport(1180, 1400))
@@ -248,11 +271,22 @@ func TestInABrowser(t *testing.T) {
 		equal(t, "the title", p.eval(`document.title`), "Stockade (offline)")
 		u, err := url.Parse(link)
 		must(t, err)
-		next, _ := m.console("--listen", u.Host, "--store", "sqlite:"+filepath.Join(m.dir, "policy.yaml", "store.db"))
+		next, stop := m.console("--listen", u.Host, "--store", "sqlite:"+filepath.Join(m.dir, "policy.yaml", "store.db"))
 		p.await(`document.querySelector("#locked").checkVisibility()`)
 		p.do(chromedp.Navigate("about:blank"), chromedp.Navigate(next))
 		p.awaitText("#trouble", "The store cannot be used")
 		p.click("#tab-decisions")
 		p.awaitText("#rows", "desk/ask")
+
+		// A tab that was left open starts afresh once another is let in to the next console.
+		stop()
+		elsewhere := newMachine(t, "", "")
+		elsewhere.guard("four", "later", mockTool{Name: "add"}).call("add", object{})
+		next, _ = elsewhere.console("--listen", u.Host)
+		second, closeTab := chromedp.NewContext(p.ctx)
+		defer closeTab()
+		tab{second, t}.open(next)
+		p.do(chromedp.WaitReady(`#session [value="four"]`)) // which outlasts the reload
+		equal(t, "rows", p.eval(`document.querySelectorAll(".row").length`), "1")
 	})
 }

@@ -181,7 +181,11 @@ func TestItShowsEveryReplica(t *testing.T) {
 	web.call("http_post", leak)
 
 	n := c.await(func(n news) bool {
-		return n.Approvals.Total == 1 && slices.ContainsFunc(n.Decisions, func(d *decision) bool { return d.Verdict == "review" })
+		// Each replica's come by a way of their own, in no fixed order.
+		heard := func(tool text) bool {
+			return slices.ContainsFunc(n.Decisions, func(d *decision) bool { return d.Kind == "tool_call" && d.Tool == tool })
+		}
+		return n.Approvals.Total == 1 && heard("add") && heard("get_customer") && heard("http_post")
 	})
 	var calls []string
 	replicas := map[text]bool{}

@@ -58,7 +58,8 @@ func foreign(r *http.Request) string {
 	}
 	// Another port on loopback is the same site, but not the same origin.
 	if site := r.Header.Get("Sec-Fetch-Site"); site != "" && site != "none" && site != "same-origin" {
-		return "requests from another page are refused; paste the console's link into the address bar"
+		// In the tab that was refused, the link would only move to its fragment.
+		return "requests from another page are refused; paste the console's link into the address bar of a new tab"
 	}
 	return ""
 }

@@ -85,7 +85,9 @@ func TestScreenshots(t *testing.T) {
 	p.click(`.row:has([data-label="review"]) summary`)
 	p.await(`document.querySelector(".facts")`)
 	each("decisions")
-	shoot(filepath.Join(testkit.Root(), "docs", "console.png"), 1180, 777, "light")
+	// The list's own height, so that no row is cut.
+	height := browser.Evaluate[int64](p.ctx, t, `Math.ceil(document.querySelector("#rows").getBoundingClientRect().bottom + scrollY) + 20`)
+	shoot(filepath.Join(testkit.Root(), "docs", "console.png"), 1180, height, "light")
 	p.click("#tab-approvals")
 	p.click(`#approvals [value="once"]:enabled`)
 	p.await(`document.querySelector(".settled")`)

@@ -69,6 +69,7 @@ type decision struct {
 	Tool      text      `json:"tool"`
 	Kind      text      `json:"kind"`
 	Verdict   text      `json:"verdict"`
+	Waived    text      `json:"waived"`
 	Rule      text      `json:"rule"`
 	Reason    text      `json:"reason"`
 	Fix       text      `json:"fix"`
@@ -89,7 +90,7 @@ func viewDecision(replica string, l audit.Logged) *decision {
 		ID: l.ID, Replica: clip(replica, nameBytes), Time: l.Time, Session: clip(l.Session, nameBytes), Server: clip(l.Server, nameBytes),
 		Tool: clip(l.Tool, nameBytes), Kind: clip(l.Kind, nameBytes), Verdict: clip(l.Verdict, nameBytes), Rule: clip(l.Rule, nameBytes),
 		Reason: clip(l.Reason, reasonBytes), Fix: clip(l.Fix, reasonBytes), Request: clip(l.ReviewID, nameBytes),
-		Subject: subjectOf(l.Arguments), Arguments: jsonText(clip(string(l.Arguments), argumentBytes)),
+		Waived: clip(l.Waived, nameBytes), Subject: subjectOf(l.Arguments), Arguments: jsonText(clip(string(l.Arguments), argumentBytes)),
 	}
 	for _, f := range l.Findings[:min(len(l.Findings), maxFindings)] {
 		d.Findings = append(d.Findings, finding{clip(f.Rule, nameBytes), clip(f.Path, nameBytes), f.Score})

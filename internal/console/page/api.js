@@ -13,23 +13,23 @@ export class Refused extends Error {
   }
 }
 
-/** The token, where the browser allows no storage. */
-let remembered = "";
-
-function token() {
-  try {
-    return localStorage.getItem(TOKEN) ?? remembered;
-  } catch {
-    return remembered;
-  }
+/** It is read once: what a page has drawn and counted belongs to one run of the console. */
+let token = "";
+try {
+  token = localStorage.getItem(TOKEN) ?? "";
+} catch {
+  // The browser allows no storage, so the link lets in this page alone.
 }
+
+// Another tab has been let in, perhaps to a new console on the same port.
+addEventListener("storage", ({ key, newValue }) => key === TOKEN && newValue !== token && location.reload());
 
 /**
  * @param {"GET" | "POST"} method
  * @param {string} route
  * @returns {Promise<any>}
  */
-export async function ask(method, route, secret = token()) {
+export async function ask(method, route, secret = token) {
   const response = await fetch(`api/${route}`, {
     method,
     headers: { Authorization: `Bearer ${secret}` },
@@ -49,8 +49,8 @@ export async function enter() {
   if (!code) return "";
   history.replaceState(history.state, "", location.pathname);
   try {
-    remembered = await ask("POST", "enter", code);
-    localStorage.setItem(TOKEN, remembered);
+    token = await ask("POST", "enter", code);
+    localStorage.setItem(TOKEN, token);
   } catch (error) {
     if (error instanceof Refused) return error.message;
   }

@@ -31,6 +31,7 @@ export const approvals = new Queue({
       el("p", "quiet", `Request ${id} · session `, el("bdi", "", a.session), " · expires ", clock(a.expires))),
     el("ul", "grounds", ...a.grounds.map((g) => el("li", "", el("bdi", "", g.reason), " ", el("code", "rule", g.rule)))),
     a.abridged && el("p", "notice", "The call holds more than is shown here, and an approval covers all of it."),
+    a.arguments.includes("[redacted") && el("p", "notice", "What is marked [redacted] may be a secret and is not shown. An approval covers it too."),
     // It has no scroll bar of its own, behind which the end of a call could hide.
     jsonBlock(a.arguments),
   ],

@@ -13,6 +13,7 @@ import { arrange, badge, clock, count, el, find, jsonBlock, toolName } from "./d
  * @property {string} tool
  * @property {string} kind
  * @property {string} verdict
+ * @property {string} waived the verdict that a policy which only observes did not enforce
  * @property {string} rule
  * @property {string} reason
  * @property {string} fix
@@ -48,15 +49,15 @@ export function take(fresh, oldest) {
 }
 
 /** @param {Decision} d */
-const searched = (d) => [d.id, d.request, toolName(d), d.session, d.replica, d.verdict, d.rule, d.reason, d.fix, d.arguments,
-  ...d.findings.map((f) => f.rule)].join("\n").toLowerCase();
+const searched = (d) => [d.id, d.request, toolName(d), d.session, d.replica, d.verdict, d.waived && `would ${d.waived}`,
+  d.rule, d.reason, d.fix, d.arguments, ...d.findings.map((f) => f.rule)].join("\n").toLowerCase();
 
 function matching() {
   const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
   const verdicts = verdict.value.split(" ");
   return all.filter((d) => {
     if (!replies.checked && d.verdict === "allow" && !CALLS.has(d.kind)) return false;
-    if (verdict.value && !verdicts.includes(d.verdict)) return false;
+    if (verdict.value && !verdicts.includes(d.verdict) && !verdicts.includes(d.waived)) return false;
     if (tool.value && tool.value !== `${d.server}/*` && tool.value !== toolName(d)) return false;
     if (session.value && session.value !== d.session) return false;
     if (replica.value && replica.value !== (d.replica || HERE)) return false;
@@ -94,13 +95,16 @@ export function draw(asked = false) {
   find("#no-match").hidden = found.length > 0 || all.length === 0;
 }
 
+/** @param {string} verdict */
+const waivedBadge = (verdict) => Object.assign(badge(verdict), { className: "badge waived", textContent: `would ${verdict}` });
+
 /** @param {Decision} d */
 function row(d) {
   const plain = d.verdict === "allow" && !d.rule.startsWith("review.");
   const kind = d.kind !== "tool_call" && el("span", "kind", d.kind.replace("tool_", "").replace("_", " "));
   const node = el("details", "row", el("summary", "",
     clock(d.time),
-    badge(d.verdict),
+    d.waived ? waivedBadge(d.waived) : badge(d.verdict),
     el("span", "name", el("bdi", "", toolName(d)), kind),
     el("span", plain ? "gist quiet" : "gist", plain && d.subject || d.reason),
     el("span", "who", d.replica || d.session)));
