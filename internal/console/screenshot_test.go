@@ -85,8 +85,8 @@ func TestScreenshots(t *testing.T) {
 	p.click(`.row:has([data-label="review"]) summary`)
 	p.await(`document.querySelector(".facts")`)
 	each("decisions")
-	// The list's own height, so that no row is cut.
-	height := browser.Evaluate[int64](p.ctx, t, `Math.ceil(document.querySelector("#rows").getBoundingClientRect().bottom + scrollY) + 20`)
+	// It ends where a row does, whatever the fonts.
+	height := browser.Evaluate[int64](p.ctx, t, `Math.round(document.querySelector(".row:nth-child(8)").getBoundingClientRect().bottom + scrollY) + 1`)
 	shoot(filepath.Join(testkit.Root(), "docs", "console.png"), 1180, height, "light")
 	p.click("#tab-approvals")
 	p.click(`#approvals [value="once"]:enabled`)
