@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -96,6 +97,9 @@ func (o pruneOptions) run(w io.Writer) error {
 	if o.yes {
 		if err = plan.Prune(); err == nil && o.auto {
 			err = audit.SetKeep(dir, keep)
+		}
+		if errors.Is(err, syscall.ENOSPC) {
+			return fmt.Errorf("%w\na prune signs a statement before it deletes: free a few KB elsewhere on that disk, and run it again", err)
 		}
 		if err != nil {
 			return err
