@@ -46,11 +46,15 @@ func decompressor(name string) func(*bufio.Reader) (io.Reader, error) {
 func encodings(h http.Header) (names []string) {
 	for _, list := range h["Content-Encoding"] {
 		for name := range strings.SplitSeq(strings.ToLower(list), ",") {
-			// aws-chunked only frames the bytes, and charsets are put here by mistake.
-			if name = strings.TrimSpace(name); !slices.Contains([]string{"", "identity", "none", "utf-8", "aws-chunked"}, name) {
+			// Charsets are put here by mistake.
+			if name = strings.TrimSpace(name); !slices.Contains([]string{"", "identity", "none", "utf-8"}, name) {
 				names = append(names, name)
 			}
 		}
+	}
+	// Text can be read through this framing, but compressed data cannot.
+	if !slices.ContainsFunc(names, func(name string) bool { return name != "aws-chunked" }) {
+		return nil
 	}
 	return names
 }

@@ -123,6 +123,19 @@ func TestOpaqueAndLargeUploads(t *testing.T) {
 	}
 }
 
+func TestAWSChunkedUploads(t *testing.T) {
+	frame := func(data string) string { return fmt.Sprintf("%x\r\n%s\r\n0\r\n\r\n", len(data), data) }
+	body := frame(compress("gzip", "plain words"))
+	w := newWorld(t, "", func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, string(must(io.ReadAll(r.Body))) == body) })
+	for _, names := range []string{"gzip,aws-chunked", "aws-chunked, gzip"} {
+		w.expect(w.do("PUT", "https://site.example/", body, "Content-Encoding", names), 200, "true")
+	}
+	if !w.recorded("body.uninspected") {
+		t.Error("it was not logged as uninspected")
+	}
+	w.expect(w.do("PUT", "https://site.example/", frame(token), "Content-Encoding", "aws-chunked"), 403, "secret.")
+}
+
 func TestBadUploadsGetAClearError(t *testing.T) {
 	w := newWorld(t, "limits: {body_bytes: 1000000}", swallow)
 	for _, encoding := range encodings {
