@@ -3,6 +3,7 @@ package unwrap
 import (
 	"bytes"
 	"hash/maphash"
+	"math/bits"
 	"slices"
 	"strconv"
 )
@@ -126,16 +127,24 @@ func joinPieces(text []byte, separator byte) (joined []byte) {
 // steadiestBeat finds how often text[at] comes again at one distance, if that is too often for chance.
 func steadiestBeat(text []byte, at int) (period, beats int) {
 	const longestPiece = 16
-	for p := 2; p <= longestPiece+1 && at+p < len(text); p++ {
-		n := 1
+	// Prose has a space every few bytes, and a branch for each distance would mostly be guessed wrong.
+	var again uint32
+	for p, b := range text[at:min(at+longestPiece+2, len(text))] {
+		again |= (uint32(b^text[at]) - 1) >> 31 << (p & 31)
+	}
+	if again&0b110 == 0b110 {
+		return 0, 0 // a rule of dashes has no pieces
+	}
+	for rest := again &^ 0b11; rest != 0; rest &= rest - 1 {
+		p, n := bits.TrailingZeros32(rest), 2
 		for at+n*p < len(text) && text[at+n*p] == text[at] {
 			n++
 		}
-		// A rule of dashes has no pieces, and words fall into a short beat by themselves.
-		if n < 2 || n <= beats || (n+1)*(p-1) < minText || text[at+1] == text[at] && text[at+2] == text[at] {
+		if n <= beats || (n+1)*(p-1) < minText {
 			continue
 		}
-		if span := text[at : at+(n-1)*p]; n >= 7 || bytes.Count(span, text[at:at+1]) <= n+1 && !isWords(span) {
+		// Words fall into a short beat by themselves.
+		if span := text[at : at+(n-1)*p]; n >= 7 || !isWords(span) && bytes.Count(span, text[at:at+1]) <= n+1 {
 			period, beats = p, n
 		}
 	}

@@ -16,17 +16,20 @@ type watcher struct {
 	inString, escaped bool
 	token             []byte // the start of the string that is being read
 	key, last         string // the member being read, and the last string, of a message
+	unfolded          []byte // stands for last until it is needed, as most values never are
 
 	rpc, id, method, named, handshake, versioned bool
 }
 
 // feed reports whether what has come so far is MCP.
 func (w *watcher) feed(part []byte) bool {
-	for _, c := range part {
-		switch {
+	for i := 0; i < len(part); i++ {
+		switch c := part[i]; {
 		case w.other:
 			return false
 		case c == 0:
+		case w.inString && !w.escaped && c != '"' && c != '\\':
+			i += w.takePlain(part[i:]) - 1
 		case w.inString:
 			if len(w.token) <= maxNameBytes {
 				w.token = append(w.token, c)
@@ -45,6 +48,23 @@ func (w *watcher) feed(part []byte) bool {
 	return (w.rpc || w.id) && (w.named || w.handshake && w.versioned)
 }
 
+// takePlain reads on in a string as far as a byte that needs thought, and returns how far that was.
+func (w *watcher) takePlain(part []byte) int {
+	n := 0
+	for n < len(part) && part[n] != '"' && part[n] != '\\' && part[n] != 0 {
+		n++
+	}
+	w.token = append(w.token, part[:min(n, maxNameBytes+1-len(w.token))]...)
+	return n
+}
+
+func (w *watcher) lastString() string {
+	if len(w.unfolded) > 0 {
+		w.last, w.unfolded = folded(w.unfolded), w.unfolded[:0]
+	}
+	return w.last
+}
+
 func (w *watcher) punctuate(c byte) {
 	switch c {
 	case '{':
@@ -53,7 +73,7 @@ func (w *watcher) punctuate(c byte) {
 		w.depth--
 	case ':':
 		if w.depth == 1 {
-			w.key = w.last
+			w.key = w.lastString()
 			w.rpc, w.id, w.method = w.rpc || w.key == "jsonrpc" || w.key == "params", w.id || w.key == "id", w.method || w.key == "method"
 		}
 	case ',':
@@ -66,9 +86,10 @@ func (w *watcher) punctuate(c byte) {
 func (w *watcher) endString() {
 	switch w.depth {
 	case 1:
-		if w.last = folded(w.token); w.key == "method" {
-			w.named = w.named || slices.ContainsFunc(families, func(f string) bool { return strings.HasPrefix(w.last, f) })
-			w.handshake = w.handshake || w.last == methodInitialize
+		if w.unfolded, w.token = w.token, w.unfolded; w.key == "method" {
+			method := w.lastString()
+			w.named = w.named || slices.ContainsFunc(families, func(f string) bool { return strings.HasPrefix(method, f) })
+			w.handshake = w.handshake || method == methodInitialize
 		}
 	case 2: // the Language Server Protocol has an initialize too
 		w.versioned = w.versioned || folded(w.token) == "protocolversion"
