@@ -123,7 +123,7 @@ func auditLog(dir string) string { return filepath.Join(dir, audit.LogName) }
 // explainNoLog rewords the error of a command that found no log in dir.
 func explainNoLog(dir string, err error) error {
 	if _, statErr := os.Stat(auditLog(dir)); errors.Is(err, fs.ErrNotExist) && statErr != nil {
-		return fmt.Errorf("there is no audit log at %s\n'stockade mcp' starts one; if yours is elsewhere, set %s", auditLog(dir), home.Variable)
+		return fmt.Errorf("there is no audit log at %s\na guard starts one, so restart your clients after 'stockade install'; if yours is elsewhere, set %s", auditLog(dir), home.Variable)
 	}
 	return err
 }
